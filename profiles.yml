@@ -11,6 +11,9 @@ nextbest:
         TimeZone: UTC
         autoinstall_known_extensions: false
         preserve_insertion_order: false
+        # The operating system caches the input files already.
+        enable_external_file_cache: false
+        parquet_metadata_cache: true
         memory_limit: "{{ env_var('NEXTBEST_MEMORY', '2GB') }}"
     # Needs Java and the `spark` extra. docs/spark.md says how to point it at a cluster.
     spark:

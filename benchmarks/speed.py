@@ -4,27 +4,14 @@ python benchmarks/speed.py FOLDER [--customers N] [--alone] [--baseline-python P
 """
 
 import argparse
-import os
-import subprocess
 import sys
 import time
-from datetime import date, timedelta
+from datetime import timedelta
 from pathlib import Path
 
 import duckdb
+from timing import FIRST_DAY, measured, scheduled, simulate
 from workspace import Workspace
-
-FIRST_DAY = date(2026, 6, 15)
-
-
-def measured(**command):
-    """Seconds and peak gigabytes of one command."""
-    started = time.perf_counter()
-    with subprocess.Popen(**command) as process:
-        log = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, log[-3000:]
-    return time.perf_counter() - started, usage.ru_maxrss / 2**20
 
 
 def uplift_error(scores, truth):
@@ -45,21 +32,21 @@ def main():
     given = parser.parse_args()
     folder = given.folder.resolve()
     if not (retailer := folder / "retailer").exists():
-        simulate = ["simulate", retailer, "--customers", str(given.customers), "--until", str(FIRST_DAY)]
-        subprocess.run([Path(sys.executable).with_name("nextbest"), *simulate], check=True)
+        print("simulate:", simulate(retailer, given.customers), flush=True)
     workspace, theirs = Workspace(folder / "nextbest", input_dir=retailer), folder / "baseline"
     workspace.database.unlink(missing_ok=True)
-    print("run | nextbest s | nextbest GB | baseline s | baseline GB | speed ratio | memory ratio")
     for name, day, flags in (("retraining", FIRST_DAY, ["--retrain"]), ("daily", FIRST_DAY + timedelta(1), [])):
-        figures = [*measured(**workspace.command("build", as_of=day))]
-        if not given.alone:
-            arguments = [given.baseline_python, "-m", "baseline", retailer, str(day), theirs, *flags]
-            figures += measured(
-                args=arguments, cwd=Path(__file__).parent, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
-            )
-            figures += [figures[2] / figures[0], figures[1] / figures[3]]
-        print(name, *(f"{figure:.2f}" for figure in figures), sep=" | ", flush=True)
-        if flags and not given.alone:
+        started = time.time()
+        ours = scheduled(workspace, day, "build")
+        listed = (workspace.output / "contact_list.csv").stat().st_mtime - started
+        print(f"{name}: nextbest {ours}, list published after {listed:.1f} s", flush=True)
+        if given.alone:
+            continue
+        arguments = [given.baseline_python, "-m", "baseline", retailer, str(day), theirs, *flags]
+        usual = measured(arguments, cwd=Path(__file__).parent)
+        speed, memory = usual.seconds / ours.seconds, ours.gigabytes / usual.gigabytes
+        print(f"{name}: baseline {usual}; our speed {speed:.2f}, our memory {memory:.2f}", flush=True)
+        if flags:
             ratio = uplift_error(workspace.output / "tables/customer_scores.parquet", retailer / "truth")
             ratio /= uplift_error(theirs / "scores.parquet", retailer / "truth")
             print("uplift error over the baseline's:", ratio.round(2).to_dict(), flush=True)

@@ -66,3 +66,13 @@
 {% macro default__join_text(value, separator) -%}
     string_agg({{ value }}, {{ separator }} order by {{ value }})
 {%- endmacro %}
+
+
+{# What a query's result is kept as, for the rest of one model's build. #}
+{% macro scratch_kind() -%}
+    {{ adapter.dispatch('scratch_kind', 'nextbest')() }}
+{%- endmacro %}
+
+{% macro default__scratch_kind() -%}
+    temporary table
+{%- endmacro %}

@@ -33,3 +33,8 @@
 {% macro spark__one_way_digest(text) -%}
     sha2({{ text }}, 256)
 {%- endmacro %}
+
+
+{% macro spark__scratch_kind() -%}
+    temporary view
+{%- endmacro %}

@@ -106,6 +106,17 @@
 {% endmacro %}
 
 
+{# A pre-hook for all_features. One query for all families would hold all their hash tables at once, and run out of memory. #}
+{% macro build_families(spine) %}
+    {% for family in feature_families() %}
+        {% call statement('family') %}
+            create or replace {{ scratch_kind() }} {{ this.name }}__{{ family.name }} as
+            {{ replay(family, {'feature_spine': spine | string}) }}
+        {% endcall %}
+    {% endfor %}
+{% endmacro %}
+
+
 {# Every family's features for a spine of (customer_id, as_of). #}
 {% macro all_features(spine) %}
     {% set families = feature_families() %}
@@ -129,7 +140,7 @@
         {% endfor %}
     from {{ spine }} as spine
     {% for family in families %}
-        left join ({{ replay(family, {'feature_spine': spine | string}) }}) as {{ family.name }}
+        left join {{ this.name }}__{{ family.name }} as {{ family.name }}
             on spine.customer_id = {{ family.name }}.customer_id and spine.as_of = {{ family.name }}.as_of
     {% endfor %}
 {% endmacro %}

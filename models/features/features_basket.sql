@@ -16,15 +16,6 @@ with by_category as (
     where orders.category is not null and not orders.is_refund and orders.ordered_on >= spine.as_of - 365
     group by all
 
-),
-
-ranked as (
-
-    select
-        *,
-        row_number() over (partition by customer_id, as_of order by spend desc, category asc) as place
-    from by_category
-
 )
 
 -- The categories that actions are judged on get columns of their own.
@@ -39,7 +30,7 @@ select
             as spend_on_{{ name }}_365d,
     {% endfor %}
     count(*) as categories_365d,
-    max(category) filter (where place = 1) as top_category,
+    min_by(category, (-spend, category)) as top_category,
     cast(max(spend) as double) / nullif(cast(sum(spend) as double), 0) as top_category_share
-from ranked
+from by_category
 group by all

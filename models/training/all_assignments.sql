@@ -19,14 +19,8 @@ select
     false as is_own
 from {{ ref('staged_assignments') }} as imported
 inner join {{ ref('run_settings') }} as settings on imported.known_on < settings.as_of
-where
-    not exists (
-        select 1 from own
-        where
-            own.customer_id = imported.customer_id
-            and own.action_id = imported.action_id
-            and own.as_of = cast(imported.assigned_at as date)
-    )
+anti join own
+    on imported.customer_id = own.customer_id and imported.action_id = own.action_id and own.as_of = cast(imported.assigned_at as date)
 
 union all
 

@@ -50,9 +50,18 @@ class Field:
 
     def tidy_sql(self, text: str) -> str:
         """The same for text that stays in the database, where trimming is slow and few values need it."""
-        padded = f"ascii({text}) not between 33 and 126 or ascii({text}[-1]) not between 33 and 126"
-        trimmed = f"case when {padded} then trim({text}, {literal(SPACES)}) else {text} end"
+        trimmed = f"case when {_may_be_padded(text)} then trim({text}, {literal(SPACES)}) else {text} end"
         return f"case when {trimmed} not in {words(self.blanks)} then {trimmed} end"
+
+    def is_suspect_sql(self, text: str) -> str:
+        """A quick test that holds for any text that reading could change."""
+        marks = {"id": f"contains({text}, '+') or suffix({text}, '\"')", "label": f"lower({text}) <> {text}"}
+        return f"{_may_be_padded(text)} or {text} in {words(self.blanks)} or {marks.get(self.kind, 'false')}"
+
+
+def _may_be_padded(text: str) -> str:
+    ends = [f"suffix({text}, {literal(space)})" for space in SPACES if space.isascii()]
+    return " or ".join([f"{text} < '!'", f"strlen({text}) <> length({text})", *ends])
 
 
 class Matcher:

@@ -3,7 +3,7 @@
 import glob
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
@@ -61,44 +61,49 @@ class Reader:
         return Table(select, self.source.origin, rows, columns, extras)
 
     def _in_place(self) -> tuple[str, int, list[sql.Reading]]:
-        self._count(until_decisive=False)
+        for field in self.censuses:  # One at a time, so that an empty column costs nothing.
+            self._count([field], until_decisive=False)
         readings = [self._unless_clean(reading) for reading in self._readings(self._verdicts())]
         [(rows,)] = self.connection.execute(f"select count(*) from ({self.source.sql})").fetchall()
         return sql.typed_select(self.source, readings, []), rows, readings
 
     def _unless_clean(self, reading: sql.Reading) -> sql.Reading:
-        """Text that tidying would not change is taken as it is. Tidying costs more than reading, on every scan."""
+        """A column that reading would not change is taken as it is, so that no later scan pays for tidying it."""
         field = reading.field
-        if field.position is None or (self.source.types[field.position], reading.sql_type) != ("VARCHAR", "varchar"):
+        if field.position is None or self.source.types[field.position] != reading.sql_type.upper():
             return reading
         column, written = f"c{field.position}", sql.written(field)
-        changed = f"""
-            with seen as materialized (select distinct {column} from ({self.source.sql}))
-            select 1 from (select {column}, {reading.written} as {written} from seen)
-            where ({reading.value}) is distinct from {column} limit 1"""
-        return (
-            reading if self.connection.execute(changed).fetchall() else sql.Reading(field, column, written, "varchar")
-        )
+        # An id column with a notation, such as 12.0, changes throughout.
+        is_plain_text = reading.sql_type == "varchar" and not (field in self.censuses and self.censuses[field].best())
+        suspects = f"({self.source.sql}) where {field.is_suspect_sql(column) if is_plain_text else 'true'}"
+        seen = f"select {'distinct' * is_plain_text} {column}, {reading.written} as {written} from {suspects}"
+        if self._has_row(f"({seen}) where ({reading.value}) is distinct from {column}"):
+            return reading
+        can_be_empty = field.required and self._has_row(f"({self.source.sql}) where {column} is null")
+        return sql.Reading(replace(field, required=can_be_empty), column, written, reading.sql_type)
+
+    def _has_row(self, rows: str) -> bool:
+        return bool(self.connection.execute(f"select 1 from {rows} limit 1").fetchall())
 
     def _land(self, path: Path) -> tuple[str, int, list[sql.Reading]]:
         """Choose on the first rows, and read the file once. Go round again only if what did not fit casts doubt."""
-        complete = self._count(until_decisive=True)
+        complete = self._count([*self.censuses], until_decisive=True)
         chosen = self._verdicts() if complete else {field: census.best() for field, census in self.censuses.items()}
         readings = self._readings(chosen)
         unverified = [] if complete else [field for field, notation in chosen.items() if notation]
         rows = self._copy(readings, unverified, path)
         if any(self._is_in_doubt(field, path) for field in unverified):
-            self._count(until_decisive=False)
+            self._count([*self.censuses], until_decisive=False)
             if (revised := self._readings(self._verdicts())) != readings:
                 self._copy(readings := revised, [], path)
         names = ", ".join(field.name for field in self.fields)
         location = f"'{self.source.unit} ' || row_location as row_location"
         return f"select {names}, {location}, rejected_because from {parquet_scan(path)}", rows, readings
 
-    def _count(self, until_decisive: bool) -> bool:
+    def _count(self, fields: list[Field], until_decisive: bool) -> bool:
         """Take each column's census from the top. True if it covers every row that could matter."""
-        self.censuses = {field: census.afresh() for field, census in self.censuses.items()}
-        counting = dict(self.censuses)
+        counting = {field: self.censuses[field].afresh() for field in fields}
+        self.censuses |= counting
         if not counting:
             return True
         with closing(self.source.text_batches(self.connection, [f.position or 0 for f in counting])) as batches:

@@ -21,7 +21,7 @@ class Source:
     origin: str
     headers: list[str]
     types: list[str]
-    # A SELECT of the columns as c0, c1, ..., then `location`, `ordinal` (from 1) and `fault` (of the whole row).
+    # A SELECT of the columns as c0, c1, ..., then `location`, `ordinal` (from 1, or null) and `fault` (of the row).
     sql: str
     # A text file has no relation to query: its rows are streamed, and `location` is a number of this unit.
     stream: Callable[[], Generator[pa.RecordBatch]] | None = None
@@ -36,18 +36,19 @@ class Source:
         return [column_name(header) for header in self.headers]
 
     def text_batches(self, connection: duckdb.DuckDBPyConnection, columns: Sequence[int]) -> Generator[pa.RecordBatch]:
-        """These columns as text, with `location` and `fault`."""
+        """These columns as text, with `location` and `fault`. Rows in which all are null may be left out."""
         if self.stream:
             yield from self.stream()
         else:
             texts = ", ".join(f"cast(c{i} as varchar) as c{i}" for i in sorted(set(columns)))
-            query = f"select {texts}, location, fault from ({self.sql})"
+            filled = " or ".join(f"c{i} is not null" for i in columns)
+            query = f"select {texts}, location, fault from ({self.sql}) where {filled}"
             with connection.sql(query).to_arrow_reader(BATCH_ROWS) as batches:
                 yield from batches
 
 
 def open_relation(connection: duckdb.DuckDBPyConnection, relation: str, scan: str) -> Source:
-    return _queried(connection, relation, scan, "cast(null as varchar)", "row_number() over ()")
+    return _queried(connection, relation, scan, "cast(null as varchar)")
 
 
 def open_parquet(connection: duckdb.DuckDBPyConnection, path: Path) -> Source:
@@ -61,7 +62,7 @@ def open_parquet(connection: duckdb.DuckDBPyConnection, path: Path) -> Source:
     row = "file_row_number + 1"
     if path.is_dir():
         location = f"substr(filename, {len(str(path)) + 2}) || ' row ' || ({row})"
-        return _queried(connection, f"{path.name}/", scan, location, "row_number() over ()")
+        return _queried(connection, f"{path.name}/", scan, location)
     return _queried(connection, path.name, scan, f"'row ' || ({row})", row)
 
 
@@ -80,7 +81,9 @@ def _parts(folder: Path) -> list[Path]:
     return files
 
 
-def _queried(connection: duckdb.DuckDBPyConnection, origin: str, scan: str, location: str, ordinal: str) -> Source:
+def _queried(
+    connection: duckdb.DuckDBPyConnection, origin: str, scan: str, location: str, ordinal: str = "null"
+) -> Source:
     described = connection.execute(f"describe select * from {scan}").fetchall()
     headers, types = [row[0] for row in described], [row[1] for row in described]
     columns = ", ".join(f"source.{identifier(header)} as c{i}" for i, header in enumerate(headers))

@@ -133,7 +133,10 @@ def typed_select(source: Source, readings: list[Reading], keep_misfits: list[Fie
     if source.stream:
         rows = source.sql  # tidied on the way in
     else:
-        bookkeeping = ["location", "fault"] + ["ordinal"] * any(r.field.kind == "ordinal" for r in readings)
+        bookkeeping = ["location", "fault"]
+        # Even unused, a window would keep every later filter from reaching the files.
+        if any(r.field.kind == "ordinal" for r in readings):
+            bookkeeping.append("coalesce(ordinal, row_number() over ()) as ordinal")
         columns = [f"{r.written} as {written(r.field)}" for r in present]
         rows = f"select {', '.join(columns + bookkeeping)}\nfrom ({source.sql})"
     return f"select {', '.join(outputs)}\nfrom (select *, {', '.join(values)}\nfrom ({rows}))"

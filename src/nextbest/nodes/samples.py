@@ -11,6 +11,7 @@ from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 from nextbest.uplift import Sample, UpliftModel
+from nextbest.uplift.encoding import distinct
 from nextbest.uplift.sample import Array
 
 FEATURE_PREFIX = "feature__"
@@ -21,6 +22,12 @@ T = TypeVar("T")
 def features_of(rows: pa.Table | pa.RecordBatch) -> pa.Table:
     names = [name for name in rows.schema.names if name.startswith(FEATURE_PREFIX)]
     return rows.select(names).rename_columns([name.removeprefix(FEATURE_PREFIX) for name in names])
+
+
+def with_distinct_features(rows: pa.RecordBatch) -> pa.RecordBatch:
+    """Finds each feature's distinct values once, for several models."""
+    names = rows.schema.names
+    return pa.record_batch([distinct(rows[n]) if n.startswith(FEATURE_PREFIX) else rows[n] for n in names], names)
 
 
 def column(rows: pa.Table | pa.RecordBatch, name: str) -> Array:

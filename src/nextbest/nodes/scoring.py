@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from nextbest import engine
 from nextbest.engine import Relation
-from nextbest.nodes.samples import FoldModels, column
+from nextbest.nodes.samples import FoldModels, column, with_distinct_features
 
 PREDICTIONS = dict.fromkeys(["outcome_if_control", "outcome_if_treated", "uplift", "uplift_sd"], pa.float64())
 SCORES = pa.schema({"customer_id": pa.string(), "action_id": pa.string()} | PREDICTIONS)
@@ -21,6 +21,7 @@ def score(models: Relation, features: Relation) -> Relation:
     by_action = {row["action_id"]: FoldModels.from_json(row["model"]) for row in engine.rows(models, "action_id")}
 
     def predict(batch: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
+        batch = with_distinct_features(batch)
         for action_id, model in by_action.items():
             rows = batch.filter(column(batch, "action_id") == action_id) if "action_id" in batch.schema.names else batch
             if len(rows):

@@ -9,11 +9,12 @@ from nextbest.uplift.functions import Sum, Trees, tree_input
 from nextbest.uplift.sample import Array
 from nextbest.uplift.training import FOLDS, Folded, Training, flat
 
-# With these, LightGBM gives the same model whatever the number of threads.
+# Row-wise histograms are twice as fast on these columns, but would depend on the number of threads.
 LIGHTGBM = {
     "verbose": -1,
     "deterministic": True,
-    "force_col_wise": True,
+    "force_row_wise": True,
+    "num_threads": 1,
     "feature_pre_filter": False,
     "bin_construct_sample_cnt": 3000,
     "enable_bundle": False,
@@ -56,5 +57,5 @@ def boost(
     best = fitted.best_iteration
     texts = [booster.model_to_string(best) for booster in fitted.boosters]
     texts.append(lgb.train(settings, data, best + best // 5).model_to_string())  # More rows bear more trees.
-    # What follows the trees records the settings, and with them the number of threads.
+    # What follows the trees only records the settings.
     return [Sum([Trees("".join(text.partition("end of trees\n")[:2]))], [spread], mean) for text in texts]

@@ -6,7 +6,7 @@ anything beyond them is winsorised.
 
 import math
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -50,9 +50,18 @@ class Design:
 def encode(encodings: list[Encoding], features: pa.Table | pa.RecordBatch, rows: int) -> Array:
     bins = np.empty((len(encodings), rows), dtype=np.uint8)
     present = set(features.schema.names)
-    for j, encoding in enumerate(encodings):
-        bins[j] = encoding(features[encoding.feature] if encoding.feature in present else pa.nulls(rows))
+    for feature, group in groupby(enumerate(encodings), key=lambda numbered: numbered[1].feature):
+        column = distinct(features[feature] if feature in present else pa.nulls(rows, pa.float64()))
+        places = column.indices.to_numpy().astype(np.intp)
+        for j, encoding in group:
+            encoding(column.dictionary).take(places, out=bins[j], mode="clip")
     return bins
+
+
+def distinct(column: pa.Array | pa.ChunkedArray) -> pa.DictionaryArray:
+    """Most features take few values, so each is binned once. A column that is already in this form is left as it is."""
+    column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    return pc.dictionary_encode(column, null_encoding="encode")
 
 
 def learn_design(sample: Sample, *, for_uplift: bool = True) -> Design:

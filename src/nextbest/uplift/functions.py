@@ -1,13 +1,15 @@
 """The few kinds of function that every fitted model is built from. Each gives a number for each row of bins."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
+from math import prod
 from typing import Literal
 
-import lightgbm as lgb
 import numpy as np
 from scipy.special import expit
 
+from nextbest.uplift.encoding import BINS
 from nextbest.uplift.entrants import Predictor, Stored, entrant
 from nextbest.uplift.sample import Array
 
@@ -35,34 +37,55 @@ class Tables:
     intercept: float
     terms: list[list[tuple[int, list[float]]]]
 
+    @cached_property
+    def grids(self) -> dict[tuple[int, ...], Array]:
+        """The terms on each set of columns, added up into one table with an axis for each column."""
+        grids: dict[tuple[int, ...], Array] = {}
+        for term in sorted(map(sorted, self.terms), key=len, reverse=True):
+            factors = {column: np.take(values, np.arange(BINS), mode="clip") for column, values in term}
+            columns = next((held for held in grids if factors.keys() <= set(held)), tuple(factors))
+            axes = np.ix_(*(factors.get(column, np.ones(BINS)) for column in columns))
+            grids[columns] = grids.get(columns, 0) + prod(axes)
+        return grids
+
     def evaluate(self, rows: Rows) -> Array:
         total = np.full(len(rows), self.intercept)
-        for (column, values), *others in self.terms:
-            term = np.take(values, rows.bins[column], mode="clip")
-            for column, values in others:
-                term *= np.take(values, rows.bins[column], mode="clip")
-            total += term
+        for (first, *others), grid in self.grids.items():
+            cell = rows.bins[first]
+            for column in others:
+                cell = cell * np.uint32(BINS) + rows.bins[column]
+            total += grid.take(cell, mode="clip")
         return total
 
 
 @dataclass(frozen=True, eq=False)
 class Trees:
-    """A LightGBM model, in LightGBM's own text format.
+    """A LightGBM regression, in LightGBM's own text format. An S-learner's trees take the arm as one more column.
 
-    An S-learner's trees take the arm as one more column.
+    Comparing whole columns of bytes is several times faster than LightGBM's walk through each row.
     """
 
     text: str
     arm: int | None = None
 
     @cached_property
-    def booster(self) -> lgb.Booster:
-        return lgb.Booster(model_str=self.text)
+    def trees(self) -> list[tuple[list[tuple[int, ...]], Array]]:
+        """Each tree's splits as (column, cut, left, right), and its leaves' values. Leaf `i` is the child `~i`."""
+        trees = []
+        for block in self.text.split("\nTree=")[1:]:
+            tree = {name: np.array(values.split(), float) for name, values in re.findall(r"(\w+)=(.*)", block)}
+            splits = [tree[name] for name in ("split_feature", "threshold", "left_child", "right_child")]
+            trees.append((list(map(tuple, np.floor(splits).astype(int).T.tolist())), tree["leaf_value"]))
+        return trees
 
     def evaluate(self, rows: Rows) -> Array:
-        if not len(rows):
-            return np.zeros(0)
-        return np.asarray(self.booster.predict(tree_input(rows.bins, self.arm)))
+        total, bins = np.zeros(len(rows)), [*rows.bins, np.full(len(rows), self.arm or 0)]
+        for splits, values in self.trees:
+            leaf: dict[int, Array | int] = {~i: i for i in range(len(values))}
+            for node, (column, cut, left, right) in reversed(list(enumerate(splits))):
+                leaf[node] = leaf[left] + (bins[column] > cut).view(np.int8) * (leaf[right] - leaf[left])
+            total += values.take(leaf.get(0, 0), mode="clip")
+        return total
 
 
 @dataclass(frozen=True, eq=False)
@@ -188,7 +211,7 @@ def tree_input(bins: Array, arm: Array | int | None = None) -> Array:
     """Bins as LightGBM and the entrants take them."""
     if arm is not None:
         bins = np.vstack([bins, np.broadcast_to(arm, bins.shape[1]).astype(np.uint8)])
-    return bins.T.astype(np.float32)
+    return bins.T.astype(np.float32, order="C")
 
 
 def leaf_of(bins: Array, columns: Array, cuts: Array) -> Array:

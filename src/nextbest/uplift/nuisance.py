@@ -12,6 +12,8 @@ from nextbest.uplift.training import FOLDS, Training, one_blas_thread
 
 # The last rounds add no terms; they let a group that is never, or always, treated reach its true probability.
 PROPENSITY = [Round(24, 0, 2), Round(16, 16, 3), Round(8, 16, 3), Round(0, 0, 3), Round(0, 0, 6)]
+# Where the chance of treatment is known, the arm means only take noise out of the score, and more rows add little.
+MOST_RANDOMISED_ROWS = 60_000
 
 
 def cross_fit(sample: Sample) -> tuple[Array, Array, Array]:
@@ -21,9 +23,10 @@ def cross_fit(sample: Sample) -> tuple[Array, Array, Array]:
     """
     probability, m0, m1 = sample.probability.copy(), np.zeros(len(sample)), np.zeros(len(sample))
     unknown, fold = np.isnan(probability), sample.folds(FOLDS, salt=1)
+    teaches = sample.folds(len(sample) + 1, salt=3) <= (len(sample) if unknown.any() else MOST_RANDOMISED_ROWS)
     with one_blas_thread():
         for held_out in (fold == k for k in np.unique(fold)):
-            training = Training(sample.take(~held_out), for_uplift=False)
+            training = Training(sample.take(~held_out & teaches), for_uplift=False)
             rows = Rows(encode(training.design.encodings, sample.take(held_out).features, held_out.sum()))
             m0[held_out], m1[held_out] = (training.unit * rows(arm) for arm in _arms(training))
             if (held_out & unknown).any():
