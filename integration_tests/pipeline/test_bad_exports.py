@@ -91,6 +91,12 @@ def test_a_voided_day_teaches_nothing(model_sql):
     assert not model_sql.run("all_assignments").is_own.any()
 
 
+def test_a_voided_day_cannot_be_published_again(model_sql):
+    voided = pd.DataFrame({"scope": "day", "subject": ["2026-06-14", "2026-06-15"], "event": "void"})
+    assert blocked_because(model_sql.give(control_log=voided[:1])) == ""
+    assert blocked_because(model_sql.give(control_log=voided)).startswith("The list of 2026-06-15 was voided")
+
+
 def test_a_retention_offer_is_costed_on_those_who_stay(model_sql):
     churn = model_sql.run("action_policies").query("action_id == 'club_renewal'").assign(margin=-40)
     scores = model_sql.give(action_policies=churn).run("customer_scores")

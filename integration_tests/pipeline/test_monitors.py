@@ -137,13 +137,13 @@ def sends(model_sql, n, event, reacting, policies=("only",)):
     model_sql.give(
         decision_log=log.assign(as_of=TODAY - timedelta(3), channel="sms", arm="treated"),
         staged_events=log[["customer_id"]][:reacting].assign(
-            event=event, channel="sms", occurred_on=TODAY - timedelta(2), known_on=TODAY - timedelta(2)
+            event=event, channel="sms", occurred_at=TODAY - timedelta(2), known_on=TODAY - timedelta(2)
         ),
         policy_log=pd.DataFrame(
             {"policy_id": policies, "as_of": [TODAY - timedelta(9 - day) for day in range(len(policies))]}
         ),
     )
-    statuses = model_sql.run("guardrails").set_index(["monitor", "subject"]).status
+    statuses = model_sql.run("opt_outs", "guardrails").set_index(["monitor", "subject"]).status
     return statuses, model_sql.run("new_controls")[["scope", "subject", "event", "version"]].fillna(
         ""
     ).to_numpy().tolist()

@@ -146,6 +146,17 @@ def test_only_a_planted_message_to_a_suppressed_household_is_found(demo, ask):
     assert list(found.on_file[found.suppressed_customer_id == suppressed])[:1] == ["before"]
 
 
+def test_erased_and_departed_customers_suppressions_are_searched_too(ask):
+    planted = f"""
+        insert into main_demo_state.household_log values ('departed', 'h1');
+        insert into suppressions_on_file (customer_id, household_id) values ('departed', null), (null, 'h2');
+        insert into {LOG} (customer_id, household_id, channel, as_of, arm)
+        select 'of ' || home, home, 'sms', '2026-06-10', 'treated' from unnest(['h1', 'h2', 'h3']) as homes (home)
+    """
+    found = ask("did_anyone_suppressed_get_through", planted).query("found == 'on a list'")
+    assert sorted(found.customer_id) == ["of h1", "of h2"]
+
+
 def test_groups_contact_rates_are_those_of_the_published_list(demo, ask, sent):
     people = demo.sql(
         "select distinct customer_id, extra_gender from staged_customers semi join audience using (customer_id)"

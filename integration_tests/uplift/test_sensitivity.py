@@ -6,7 +6,14 @@ import pytest
 from scipy.special import expit, logit
 from scipy.stats import binom, wilcoxon
 
-from nextbest.uplift.sensitivity import match_pairs, p_value_bound, rosenbaum_bounds
+from nextbest.uplift.sensitivity import match_pairs, rosenbaum_bounds
+
+
+def p_value_bound(differences, gamma):
+    """Each pair is a campaign of its own, so that it is matched as given."""
+    n = len(differences)
+    treated, outcome, pair = np.arange(2 * n) < n, np.r_[differences, np.zeros(n)], np.tile(np.arange(n), 2)
+    return rosenbaum_bounds(treated, outcome, np.full(2 * n, 0.5), pair, (gamma,)).p_values[gamma]
 
 
 def test_the_published_limit_for_the_welders_is_reproduced(public_data):

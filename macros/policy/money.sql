@@ -1,14 +1,14 @@
 {# Sure things redeem the discount too, so it is paid on all that is bought or, where the outcome is bad, on all who stay. #}
-{% macro expected_cost(outcome_if_treated, action='actions') -%}
-    ({{ action }}.contact_cost + {{ action }}.discount_cost * greatest(0, case
-        when {{ action }}.margin < 0 and {{ action }}.outcome = 'conversion' then 1 - {{ outcome_if_treated }}
+{% macro expected_cost(outcome_if_treated) -%}
+    (actions.contact_cost + actions.discount_cost * greatest(0, case
+        when actions.margin < 0 and actions.outcome = 'conversion' then 1 - {{ outcome_if_treated }}
         else {{ outcome_if_treated }}
     end))
 {%- endmacro %}
 
 
-{% macro expected_value(uplift, outcome_if_treated, action='actions') -%}
-    ({{ uplift }} * {{ action }}.margin - {{ expected_cost(outcome_if_treated, action) }})
+{% macro expected_value(uplift, outcome_if_treated) -%}
+    ({{ uplift }} * actions.margin - {{ expected_cost(outcome_if_treated) }})
 {%- endmacro %}
 
 

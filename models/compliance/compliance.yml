@@ -19,7 +19,7 @@ models:
       - name: customer_id
         description: Who was contacted.
       - name: household_id
-        description: Their household on that day; empty if the id is no customer's.
+        description: Their household on that day; empty if it is not known.
       - name: channel
         description: The send's channel.
       - name: action_id
@@ -49,11 +49,11 @@ models:
       - name: last_sent_on
         description: The day of the last. If it is well before the quarter's end, the feed may have stopped.
       - name: suppression_violations
-        description: Sends to a household whose suppression was on file before that day; empty if the table is waived.
+        description: Sends to a household whose suppression was on file before that day; empty if the table is waived and none is found.
       - name: suppression_doubtful
-        description: Sends under a suppression that is undated, or that came on file on that day or later.
+        description: Sends under a suppression that is undated, came on file on that day or later, or may have been another household's.
       - name: consent_violations
-        description: Sends without consent to their channel; empty if the table is waived.
+        description: Sends without consent to their channel, or after an opt-out; empty if the table is waived and none is found.
       - name: consent_doubtful
         description: Sends after a withdrawal that came on file on that day or later, or before a record that opens with one.
       - name: holdout_violations

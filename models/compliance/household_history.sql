@@ -24,3 +24,17 @@ select
     coalesce(next_on - 1, cast('9999-12-31' as date)) as last_day,
     case when not is_first then known_on end as known_on
 from versions
+
+union all
+
+-- Those who have left the export keep the household that they were logged in, if there was only one.
+select
+    earlier.customer_id,
+    min(earlier.household_id) as household_id,
+    cast('0001-01-01' as date) as first_day,
+    cast('9999-12-31' as date) as last_day,
+    null as known_on
+from {{ source('nextbest_state', 'household_log') }} as earlier
+where not exists (select 1 from {{ ref('staged_customers') }} as customers where customers.customer_id = earlier.customer_id)
+group by earlier.customer_id
+having count(*) = 1

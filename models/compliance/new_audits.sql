@@ -27,10 +27,13 @@ select
     {% for rule, is_checked in [
         ('suppression', 'settings.has_suppressions'), ('consent', 'settings.has_consent'), ('holdout', 'true'),
     ] %}
-        case when {{ is_checked }} then count(*) filter (where violations.violation = '{{ rule }}' and not violations.is_doubtful) end
-            as {{ rule }}_violations,
-        case when {{ is_checked }} then count(*) filter (where violations.violation = '{{ rule }}' and violations.is_doubtful) end
-            as {{ rule }}_doubtful,
+        {% for name, is_doubtful in [('violations', 'false'), ('doubtful', 'true')] %}
+            -- With its table waived, a rule can still be found broken, but never shown to have been kept.
+            nullif(
+                count(*) filter (where violations.violation = '{{ rule }}' and violations.is_doubtful = {{ is_doubtful }}),
+                case when {{ is_checked }} then -1 else 0 end
+            ) as {{ rule }}_{{ name }},
+        {% endfor %}
     {% endfor %}
     count(*) filter (where violations.violation = 'control') as control_violations,
     settings.as_of as audited_on

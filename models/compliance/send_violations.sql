@@ -3,39 +3,35 @@
 {% set sends = 'sends.' ~ send | join(', sends.') %}
 {% set decision_log = source('nextbest_state', 'decision_log') %}
 
-with covered as (
-
-    select
-        coalesce(held.household_id, members.household_id) as household_id,
-        held.* except (household_id),
-        members.first_day,
-        members.last_day,
-        members.known_on as household_known_on
-    from {{ ref('suppressions_on_file') }} as held
-    left join {{ ref('household_history') }} as members on held.customer_id = members.customer_id
-
-),
-
--- A suppressed id that is no customer's has no household, and still must not be contacted.
-suppressed as (
+with suppressed as (
 
     select
         {{ sends }},
         not bool_or(
-            covered.known_on is not null
-            and greatest(covered.known_on, covered.household_known_on, sends.household_known_on) < sends.sent_on
+            sends.suppression_known_on is not null
+            and greatest(sends.suppression_known_on, sends.member_known_on, sends.household_known_on) < sends.sent_on
+            and not sends.may_have_moved
         ) as is_doubtful
-    from {{ ref('audited_sends') }} as sends
-    inner join covered
-        on
-            coalesce(sends.household_id, concat('unknown ', sends.customer_id))
-            = coalesce(covered.household_id, concat('unknown ', covered.customer_id))
-    where
-        coalesce(covered.channel, sends.channel) = sends.channel
-        and coalesce(sends.sent_on between covered.first_day and covered.last_day, true)
-        and coalesce(covered.starts_at <= sends.sent_at, true)
-        and coalesce(covered.ends_on >= sends.sent_on, true)
+    from ({{ suppressed_messages(ref('audited_sends')) }}) as sends
     group by {{ sends }}
+
+),
+
+consent as (
+
+    select customer_id, purpose, granted, effective_at, known_on, true as is_channels_record
+    from {{ ref('staged_consent') }}
+    where granted
+    union all
+    select
+        opt_outs.customer_id,
+        coalesce(opt_outs.purpose, channels.channel) as purpose,
+        false as granted,
+        opt_outs.effective_at,
+        opt_outs.known_on,
+        opt_outs.table_name = 'consent' and opt_outs.purpose is not null as is_channels_record
+    from {{ ref('opt_outs') }} as opt_outs
+    left join (select distinct channel from {{ ref('staged_contacts') }}) as channels on opt_outs.purpose is null
 
 ),
 
@@ -46,13 +42,14 @@ unconsented as (
         {{ consent_stands('sends.sent_on', 'consent.known_on < sends.sent_on') }}
         -- A record that opens with a later withdrawal has lost the grant that came before it, if there was one.
         or coalesce(
-            min(consent.effective_at) filter (where not consent.granted) = min(consent.effective_at)
+            min(consent.effective_at) filter (where consent.is_channels_record and not consent.granted)
+            = min(consent.effective_at) filter (where consent.is_channels_record)
             and min(consent.effective_at) > sends.sent_at,
             false
         ) as is_doubtful
     from {{ ref('audited_sends') }} as sends
-    inner join {{ ref('run_settings') }} as settings on settings.has_consent
-    left join {{ ref('staged_consent') }} as consent on sends.customer_id = consent.customer_id and sends.channel = consent.purpose
+    inner join {{ ref('run_settings') }} as settings on settings.has_consent or settings.waives_consent
+    left join consent on sends.customer_id = consent.customer_id and sends.channel = consent.purpose
     group by {{ sends }}
     having not {{ consent_stands('sends.sent_on', 'consent.effective_at <= sends.sent_at') }}
 

@@ -150,7 +150,7 @@ models:
       households.
     columns:
       - name: started_on
-        description: The day of the first decision.
+        description: The day of the first decision with such a holdout.
       - name: as_of
         description: The reference date.
       - name: n_reachable
@@ -158,7 +158,7 @@ models:
       - name: n_holdout
         description: Households in it.
       - name: cost
-        description: Contact costs and expected discounts so far.
+        description: Contact costs and expected discounts so far, for the households that are compared.
       - name: incremental_profit
         description: The extra margin from households outside the holdout, net of that cost.
       - name: incremental_profit_low

@@ -28,13 +28,9 @@ sends as (
 
 reactions as (
 
-    select customer_id, channel, event, occurred_on, known_on from {{ ref('staged_events') }}
-    where event in ('unsubscribe', 'complaint')
+    select customer_id, purpose as channel, event, cast(effective_at as date) as occurred_on, known_on from {{ ref('opt_outs') }}
     union all
-    select customer_id, purpose, 'unsubscribe', cast(effective_at as date), known_on from {{ ref('staged_consent') }}
-    where not granted
-    union all
-    select customer_id, channel, 'complaint', starts_on, known_on from {{ ref('staged_suppressions') }}
+    select customer_id, channel, 'complaint', cast(starts_at as date), known_on from {{ ref('suppressions_on_file') }}
     where reason = 'complaint'
 
 ),

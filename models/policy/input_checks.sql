@@ -72,6 +72,12 @@ inner join settings on last_day.as_of > settings.as_of
 
 union all
 
+select concat('The list of ', settings.as_of, ' was voided, and a day is decided only once. Set as_of to a later day.')
+from settings
+where settings.as_of in ({{ voided_days() }})
+
+union all
+
 select concat('The salt was ', last_day.salt, '. Another would draw a new permanent holdout, so set it back.')
 from last_day
 inner join settings on last_day.salt <> settings.salt

@@ -6,14 +6,19 @@
 
 select
     customer_id,
-    household_id
+    household_id,
+    false as is_former
 from {{ ref('current_customers') }}
 
--- Exports often hold only active customers, and a death must still protect those left behind.
+-- Exports often drop the dead, or blank their household, and a death must still protect those left behind.
 union all
 
 select
     earlier.customer_id,
-    earlier.household_id
+    earlier.household_id,
+    true as is_former
 from {{ source('nextbest_state', 'household_log') }} as earlier
-where not exists (select 1 from {{ ref('current_customers') }} as customers where customers.customer_id = earlier.customer_id)
+where not exists (
+    select 1 from {{ ref('current_customers') }} as customers
+    where customers.customer_id = earlier.customer_id and customers.household_id <> concat('customer ', customers.customer_id)
+)

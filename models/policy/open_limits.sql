@@ -11,7 +11,6 @@ with taken as (
 
 select
     limits.*,
-    round(coalesce(taken.amount, 0), 10) as used_at_random,
     greatest(0, limits.allowed - round(coalesce(taken.amount, 0), 10)) as remaining
 from {{ ref('limits') }} as limits
 left join taken on limits.limit_number = taken.limit_number

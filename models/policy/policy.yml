@@ -3,6 +3,10 @@ version: 2
 models:
   - name: audience
     description: The customers who are scored, with their household and site.
+  - name: opt_outs
+    description: >
+      Every withdrawal of consent, unsubscribe and complaint event, for one purpose or, where that is empty, for every
+      channel. The list, the guardrails and the audit all read it.
   - name: current_consent
     description: The purposes that each customer consents to now.
   - name: suppressed_households
@@ -73,7 +77,7 @@ models:
   - name: proposed_list
     description: Today's treated decisions that every rule and limit still allows.
   - name: unmatched_ids
-    description: How many ids of suppressions and withdrawals match no customer.
+    description: How many ids of suppressions and opt-outs match no customer.
   - name: publish_checks
     description: One row per reason why the list cannot be published. Empty when it can.
   - name: publish_audit
@@ -168,6 +172,6 @@ models:
   - name: unmatched_names
     description: Channels, resources, categories and action ids that are used in one table and missing from another.
   - name: known_households
-    description: Each customer's household, including customers who have since left the export.
+    description: Each customer's household and, for those who have left the export or whose household is now blank, their former ones.
   - name: input_checks
     description: Reasons why today's inputs or settings cannot be published from.

@@ -3,8 +3,7 @@ with refusals as (
 
     select 'suppressions' as table_name, customer_id from {{ ref('staged_suppressions') }}
     union distinct
-    select 'consent' as table_name, customer_id from {{ ref('staged_consent') }}
-    where not granted
+    select table_name, customer_id from {{ ref('opt_outs') }}
 
 ),
 

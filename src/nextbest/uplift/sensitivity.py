@@ -24,7 +24,6 @@ class Bounds:
     """
 
     pairs: int
-    mean_difference: float
     direction: int
     p_values: dict[float, float]
     critical_gamma: float
@@ -38,6 +37,10 @@ def rosenbaum_bounds(
     gammas: tuple[float, ...] = GAMMAS,
     alpha: float = 0.05,
 ) -> Bounds:
+    """Wilcoxon's signed-rank test on matched pairs.
+
+    Ties share a rank and zeros are dropped, so for a yes/no outcome this is McNemar's test.
+    """
     first, second = match_pairs(treated, probability, campaign)
     differences = np.asarray(outcome, float)[first] - np.asarray(outcome, float)[second]
     ranks, positive = _signed_ranks(differences)
@@ -48,15 +51,7 @@ def rosenbaum_bounds(
         middle = (low * high) ** 0.5
         low, high = (middle, high) if _upper_tail(ranks, favourable, middle) < alpha else (low, middle)
     p_values = {gamma: _upper_tail(ranks, favourable, gamma) for gamma in gammas}
-    return Bounds(len(first), float(differences.mean()) if len(first) else np.nan, direction, p_values, low)
-
-
-def p_value_bound(differences: Array, gamma: float) -> float:
-    """The largest p-value of Wilcoxon's signed-rank test that treated-minus-control differences are positive.
-
-    Ties share a rank and zeros are dropped, so for a yes/no outcome this is McNemar's test.
-    """
-    return _upper_tail(*_signed_ranks(np.asarray(differences, float)), gamma)
+    return Bounds(len(first), direction, p_values, low)
 
 
 def match_pairs(

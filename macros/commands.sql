@@ -1,10 +1,3 @@
-{# The last word on each action, channel, pin and the policy as a whole. #}
-{% macro latest_controls(log) %}
-    select * from {{ log }}
-    qualify row_number() over (partition by scope, subject order by event_number desc) = 1
-{% endmacro %}
-
-
 {# dbt run-operation pause --args '{action: mot_reminder, by: NAME, reason: WHY}', or with a channel. #}
 {% macro pause(action=none, channel=none, by=none, reason=none) %}
     {% do nextbest.log_control([nextbest.controlled(action, channel)], 'pause', by, reason) %}
@@ -48,17 +41,6 @@
     {% endif %}
     {% do nextbest.log_control([['day', day]], 'void', by, reason) %}
 {% endmacro %}
-
-
-{# The decision log, less the days that were voided. #}
-{% macro standing_decisions() -%}
-    (
-        select * from {{ source('nextbest_state', 'decision_log') }}
-        where as_of not in (
-            select try_cast(subject as date) from {{ source('nextbest_state', 'control_log') }} where scope = 'day'
-        )
-    )
-{%- endmacro %}
 
 
 {% macro controlled(action, channel) %}
