@@ -9,6 +9,7 @@ flags:
 # Settings are dbt vars: docs/settings.md lists them. With none set, the project runs on a simulated retailer.
 
 on-run-start:
+  - "{{ nextbest.limit_threads() }}"
   - "{{ nextbest.create_state() }}"
 on-run-end:
   - "{{ nextbest.print_summary(results) }}"

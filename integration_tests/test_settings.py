@@ -40,7 +40,6 @@ TRIAL = {"path": "trial.csv", "treatment": "arm", "control": "none", "outcome": 
         ({"input_dir": None}, "input_dir is empty"),
         ({"inputs": {}}, "inputs is empty"),
         ({"inputs": {"orders": ""}}, "inputs.orders cannot be ''"),
-        ({"inputs": {"order": "sales.csv"}}, "inputs.order is not an input table. Did you mean orders?"),
         ({"eligibility": "order_count > 2"}, "It should be a mapping"),
         ({"lift_by": [["a", "b", "c"]]}, "lift_by cannot be ['a', 'b', 'c']"),
         ({"experiment": TRIAL | {"outcome": True}}, "put it in quotes"),

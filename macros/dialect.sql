@@ -76,3 +76,20 @@
 {% macro default__scratch_kind() -%}
     temporary table
 {%- endmacro %}
+
+
+{% macro limit_threads() -%}
+    {{ adapter.dispatch('limit_threads', 'nextbest')() }}
+{%- endmacro %}
+
+{# DuckDB starts a thread for each core however little memory it has, and then runs out where it could have spilled. #}
+{% macro default__limit_threads() -%}
+    {% set given = env_var('NEXTBEST_THREADS', '') %}
+    {% if given and not (given.isdigit() and given | int) %}
+        {{ exceptions.raise_compiler_error('NEXTBEST_THREADS is ' ~ given ~ '. Set it to a whole number above 0, or unset it.') }}
+    {% endif %}
+    {% if execute %}
+        {% do run_query('set threads = ' ~ (given or "least(current_setting('threads'), greatest(1, "
+            ~ "try(parse_formatted_bytes(current_setting('memory_limit'))) // 450_000_000))")) %}
+    {% endif %}
+{%- endmacro %}

@@ -3,7 +3,7 @@
     select
         customer_id,
         min(known_on) as known_on,
-        {{ hex_number("md5(concat('sample', customer_id))") }} as sample_order
+        {{ sample_order('customer_id') }} as sample_order
     from {{ orders }}
     where is_visit
     group by customer_id
@@ -74,12 +74,6 @@
 {% endmacro %}
 
 
-{# The whole numbers from `first` to `last`, as a query with the column n. #}
-{% macro counting(first, last) %}
-    {{ literal_rows({'n': 'int'}, range(first, last + 1) | batch(1) | list) }}
-{% endmacro %}
-
-
 {# The customer_value settings. While dbt is parsing, values that only have to render. #}
 {% macro value_settings() %}
     {{ return(settings().get('customer_value', {'covariates': {}, 'contest_cutoffs': 0, 'horizon_weeks': 0})) }}
@@ -88,18 +82,16 @@
 
 {# The covariates as {name: SQL on staged_customers}. #}
 {% macro covariate_columns() %}
-    {% set columns, declared = {}, input_table('customers').features %}
-    {% set protected = rows_of(ref('protected_attributes')) | map(attribute='spelling') | map('lower')
-        | map('replace', '_', '') | map('replace', ' ', '') | list %}
+    {% set columns, customers = {}, input_table('customers') %}
     {% for name in value_settings().covariates %}
-        {% if name | lower | replace('_', '') in protected %}
+        {% if name | lower in customers.protected %}
             {{ exceptions.raise_compiler_error(
                 'customer_value.covariates: ' ~ name ~ ' is a protected attribute and cannot be a covariate. Remove it.'
             ) }}
         {% elif name == 'acquisition_channel' %}
             {% do columns.update({name: name}) %}
-        {% elif declared.get(name) in ['number', 'text'] %}
-            {% set type = 'double' if declared[name] == 'number' else 'string' %}
+        {% elif customers.features.get(name) in ['number', 'text'] %}
+            {% set type = 'double' if customers.features[name] == 'number' else 'string' %}
             {% do columns.update({name: 'cast(' ~ adapter.quote('extra_' ~ name) ~ ' as ' ~ type ~ ')'}) %}
         {% else %}
             {{ exceptions.raise_compiler_error(

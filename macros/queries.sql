@@ -46,6 +46,12 @@
 {% endmacro %}
 
 
+{# The whole numbers from `first` to `last`, as a query with the column n. #}
+{% macro counting(first, last) %}
+    {{ literal_rows({'n': 'int'}, range(first, last + 1) | batch(1) | list) }}
+{% endmacro %}
+
+
 {# The body of a test over a relation with a `message`. dbt prints only a count of failures, so this prints the reasons. #}
 {% macro explained_failures(relation, where='true') %}
     {% set failing = 'message is not null and ' ~ where %}

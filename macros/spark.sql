@@ -38,3 +38,6 @@
 {% macro spark__scratch_kind() -%}
     temporary view
 {%- endmacro %}
+
+
+{% macro spark__limit_threads() %}{% endmacro %}

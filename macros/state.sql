@@ -59,9 +59,7 @@
         {# The hint makes Spark write one file, which arrives whole or not at all. #}
         select /*+ repartition(1) */ {{ columns }}
         from {{ rows }} as fresh
-        where not exists (
-            select 1 from {{ history }} as known
-            where {% for column in key %}known.{{ column }} = fresh.{{ column }}{{ ' and ' if not loop.last }}{% endfor %}
-        )
+        anti join {{ history }} as known
+            on {% for column in key %}known.{{ column }} = fresh.{{ column }}{{ ' and ' if not loop.last }}{% endfor %}
     {% endif %}
 {% endmacro %}

@@ -10,6 +10,7 @@ import pytest
 
 from nextbest.inputs import column_name
 from nextbest.inputs.contract import TABLES
+from nextbest.inputs.notation import SPACES
 
 SQL_TYPES = {"id": "VARCHAR", "label": "VARCHAR", "number": "DOUBLE", "time": "TIMESTAMP"}
 
@@ -201,3 +202,39 @@ def test_complete_journey_resolves_as_published(inputs, public_data):
     [row] = inputs.rows("count(*), count(rejected_because), count(distinct customer_id), max(ordered_at), sum(amount)")
     last, total = lines.transaction_timestamp.max(), pytest.approx(lines.sales_value.sum())
     assert row == (len(lines), 0, lines.household_id.nunique(), last, total)
+
+
+@pytest.mark.parametrize(
+    ("column", "written", "read"),
+    [("customer_id", f"{space}7", "7") for space in SPACES]
+    + [("customer_id", f"7{space}", "7") for space in SPACES]
+    + [
+        ("customer_id", "NULL", None),
+        ("customer_id", "nan", None),
+        ("customer_id", '="007"', "007"),
+        ("customer_id", "1.2E+11", None),
+        ("category", "Mot", "mot"),
+        ("category", "cafe\u0301", "caf\u00e9"),
+    ],
+)
+def test_one_untidy_value_among_clean_ones_in_parquet_is_tidied(inputs, column, written, read):
+    table = {
+        "customer_id": ["a", "b"],
+        "category": ["a", "b"],
+        "ordered_at": [datetime(2024, 3, 4)] * 2,
+        "amount": [1, 2],
+    }
+    pq.write_table(pa.table(table | {column: ["a", written]}), inputs.folder / "orders.parquet")
+    assert inputs.resolve().values(column) == ["a", read]
+
+
+def test_a_filter_on_a_folder_of_clean_parts_reaches_the_files(inputs):
+    inputs.parquet("orders/part-1.parquet", "select 'a' as customer_id, now()::timestamp as ordered_at, 1e0 as amount")
+    select = inputs.resolve().manifest["orders"]["select_sql"]
+    [(_, plan)] = inputs.connection.execute(f"explain (format json) from ({select}) where amount > 0.5").fetchall()
+    assert '"WINDOW"' not in plan.replace("STREAMING_", "")
+    assert "case when" not in select
+
+
+def test_a_misspelt_table_in_the_settings_is_named(inputs):
+    assert "inputs.order is not known. Did you mean orders?" in inputs.orders(amount=["1"]).error(inputs={"order": "a"})

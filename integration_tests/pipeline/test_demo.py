@@ -195,3 +195,11 @@ def test_every_feature_equals_the_pandas_baselines(demo, retailer):
             assert list(ours[name].fillna("")) == list(theirs[name].fillna("")), name
         else:
             np.testing.assert_allclose(ours[name].astype(float), theirs[name].astype(float), atol=1e-3, err_msg=name)
+
+
+def test_data_flows_through_the_folders_in_the_order_that_the_manual_gives(demo):
+    order = re.findall(r"^\| `(\w+)` \|", (ROOT / "docs/architecture.md").read_text(), re.MULTILINE)
+    nodes = json.loads((demo.folder / "target/manifest.json").read_text())["nodes"]
+    place = {key: order.index(node["fqn"][1]) for key, node in nodes.items() if node["resource_type"] == "model"}
+    edges = [(parent, key) for key in place for parent in nodes[key]["depends_on"]["nodes"] if parent in place]
+    assert [edge for edge in edges if place[edge[0]] > place[edge[1]]] == []

@@ -28,6 +28,37 @@
 {% endmacro %}
 
 
+{# What changes in a family when its `dated` inputs are censored: a row for each cutoff and variant. #}
+{% macro censored_replays(family, cutoffs, dated) %}
+    {% set features, inputs = family_features(family), family_inputs(family) | select('in', dated) | list %}
+    {% for row in cutoffs %}
+        {% set cutoff = "cast('" ~ row.cutoff ~ "' as date)" %}
+        {% set spine = {'feature_spine': '(select customer_id, ' ~ cutoff ~ ' as as_of from ' ~ ref('leakage_sample') ~ ')'} %}
+        {% set whole = dict(spine) %}
+        {% for name in inputs %}{% do whole.update({name: 'sample_' ~ name}) %}{% endfor %}
+        select * from (
+            with whole as ({{ replay(family, whole) }})
+            {% for variant in ['deleted', 'scrambled'] %}
+                {% set changed = dict(spine) %}
+                {% for name in inputs %}
+                    {% do changed.update({name: '(' ~ censored(dated[name].node, dated[name].kinds, cutoff, variant) ~ ')'}) %}
+                {% endfor %}
+                select
+                    '{{ family.name }}' as family,
+                    {{ cutoff }} as cutoff,
+                    '{{ variant }}' as variant,
+                    {{ differing_features(features) }} as changed,
+                    count(whole.customer_id) > count(distinct whole.customer_id) as repeats
+                from whole
+                full join ({{ replay(family, changed) }}) as changed on whole.customer_id = changed.customer_id
+                {{ 'union all' if not loop.last }}
+            {% endfor %}
+        ) as variants
+        {{ 'union all' if not loop.last }}
+    {% endfor %}
+{% endmacro %}
+
+
 {# The names of the features that differ between two replays of a family, as one aggregated text. #}
 {% macro differing_features(features) %}
     concat_ws(

@@ -1,4 +1,4 @@
-{# Each row of a feature table against each action's own conditions. An unknown value does not meet a condition. #}
+{# Each row of a feature table, with a pair of columns for each action's own conditions. An unknown value does not meet a condition. #}
 {% macro action_conditions(features) %}
     {% set actions = rows_of(ref('staged_actions'), order_by='action_id') %}
     {% set names = rows_of(ref('feature_catalog')) | map(attribute='feature') | list %}
@@ -11,21 +11,16 @@
             'The setting eligibility.' ~ action_id ~ ' names no action. The actions are: ' ~ action_ids | join(', ') ~ '.'
         ) }}
     {% endfor %}
-    {{ literal_rows({
-        'customer_id': 'string', 'as_of': 'date', 'action_id': 'string', 'is_eligible': 'boolean', 'in_mot_window': 'boolean',
-    }, []) }}
-    {% for action in actions %}
-        {% if action.requires and action.requires not in names %}
-            {{ exceptions.raise_compiler_error(
-                'The action ' ~ action.action_id ~ ' requires ' ~ action.requires ~ ', which is not a feature in feature_catalog.'
-            ) }}
-        {% endif %}
-        union all
-        select
-            customer_id,
-            as_of,
-            {{ text_literal(action.action_id) }},
-            coalesce(
+    select
+        customer_id,
+        as_of
+        {% for action in actions %}
+            {% if action.requires and action.requires not in names %}
+                {{ exceptions.raise_compiler_error(
+                    'The action ' ~ action.action_id ~ ' requires ' ~ action.requires ~ ', which is not a feature in feature_catalog.'
+                ) }}
+            {% endif %}
+            , coalesce(
                 {{ 'cast(' ~ adapter.quote(action.requires) ~ ' as boolean)' if action.requires else 'true' }}
                 {% for conditions in [eligibility, reverted] if action.action_id in conditions %}
                     and (
@@ -33,8 +28,23 @@
                     )
                 {% endfor %}
                 , false
-            ),
-            {{ 'true' if action.mot_window_days is none else 'coalesce(days_to_mot <= ' ~ action.mot_window_days ~ ', false)' }}
-        from {{ features }} as customer_features
-    {% endfor %}
+            ) as is_eligible__{{ loop.index }}
+            , {{ 'true' if action.mot_window_days is none else 'coalesce(days_to_mot <= ' ~ action.mot_window_days ~ ', false)' }}
+                as in_mot_window__{{ loop.index }}
+        {% endfor %}
+    from {{ features }} as customer_features
 {% endmacro %}
+
+
+{# With `conditions` (above) and `actions` in scope: whether the row meets these of its action's conditions. #}
+{% macro meets(names=['is_eligible', 'in_mot_window']) -%}
+    (case
+        when actions.action_id is null then false
+        {% for action in rows_of(ref('staged_actions'), order_by='action_id') %}
+            {% set number = loop.index %}
+            when actions.action_id = {{ text_literal(action.action_id) }}
+                then {% for name in names %}conditions.{{ name }}__{{ number }}{{ ' and ' if not loop.last }}{% endfor %}
+        {% endfor %}
+        else false
+    end)
+{%- endmacro %}

@@ -20,8 +20,5 @@
         list.customer_id,
         list.channel
     from {{ list }} as list
-    where not exists (
-        select 1 from {{ ref('current_consent') }} as consent
-        where consent.customer_id = list.customer_id and consent.purpose = list.channel
-    )
+    anti join {{ ref('current_consent') }} as consent on list.customer_id = consent.customer_id and list.channel = consent.purpose
 {% endmacro %}

@@ -18,11 +18,11 @@
     An aggregate over `consent`. A grant counts from the day it takes effect. A withdrawal that is heeded wins a tie and,
     if it has no time of day, the whole of its day. Where consent is waived, everybody has it until they opt out.
 #}
-{% macro consent_stands(day, heeded='true') -%}
+{% macro consent_stands(day, heeded='true', waived='settings.waives_consent and not settings.has_consent') -%}
     coalesce(
         max(case
             when consent.granted and cast(consent.effective_at as date) <= {{ day }} then consent.effective_at
-            when settings.waives_consent and not settings.has_consent then cast('1900-01-01' as timestamp)
+            when {{ waived }} then cast('1900-01-01' as timestamp)
         end) > coalesce(
             max(case
                 when consent.effective_at = date_trunc('day', consent.effective_at) then consent.effective_at + interval 86399 second

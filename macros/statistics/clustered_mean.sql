@@ -34,16 +34,18 @@
 
     influences as (
 
+        {# Without strata, each household has one row already. #}
+        {% set over_strata = 'sum' if strata else '' %}
         select
             {% for key in keys %}by_household.{{ key }},{% endfor %}
-            {% for name in extras %}sum({{ name }}) as {{ name }},{% endfor %}
-            sum(weight) as weight,
-            sum(total / stratum_weight) as contribution,
-            sum((total - weight * stratum_mean) / stratum_weight) as influence
+            {% for name in extras %}{{ over_strata }}({{ name }}) as {{ name }},{% endfor %}
+            {{ over_strata }}(weight) as weight,
+            {{ over_strata }}(total / stratum_weight) as contribution,
+            {{ over_strata }}((total - weight * stratum_mean) / stratum_weight) as influence
         from by_household
         inner join by_stratum
             on {% for key in keys + strata %}by_household.{{ key }} is not distinct from by_stratum.{{ key }}{{ ' and ' if not loop.last }}{% endfor %}
-        group by {% for key in keys %}by_household.{{ key }}, {% endfor %}household_id
+        {% if strata %}group by {% for key in keys %}by_household.{{ key }}, {% endfor %}household_id{% endif %}
 
     )
 

@@ -1,6 +1,6 @@
 {{ config(materialized='view') }}
 
-select distinct
+select
     cast(date_trunc('quarter', contacts.sent_on) as date) as quarter,
     contacts.customer_id,
     households.household_id,

@@ -1,8 +1,6 @@
 version: 2
 
 models:
-  - name: suppressions_on_file
-    description: Every suppression, ended or not, including those that a household has from an erased member.
   - name: household_history
     description: The household that each customer belonged to, from one day to another.
   - name: audited_sends
@@ -66,8 +64,6 @@ models:
         description: The violations in words, for the quarters that were audited last.
   - name: published_compliance
     description: Writes the audit to the output folder.
-  - name: list_changes
-    description: The messages that this run takes off a list that was already published today, or puts back on it.
   - name: list_revisions
     description: One row per message and version of a day's list. Its other columns are those of `contact_list`.
     columns:

@@ -9,8 +9,11 @@ with sent as (
         count(*) as sends,
         min(sent_on) as first_sent_on,
         max(sent_on) as last_sent_on
-    from {{ ref('audited_sends') }}
-    where {{ is_due }}
+    from (
+        select distinct quarter, sent_on, {{ transient_hash(['customer_id', 'channel', 'action_id', 'decision_id', 'sent_at']) }} as send
+        from {{ ref('audited_sends') }}
+        where {{ is_due }}
+    ) as sends
     group by quarter
 
 ),

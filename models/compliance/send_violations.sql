@@ -35,6 +35,29 @@ consent as (
 
 ),
 
+records as (
+
+    select
+        customer_id,
+        purpose,
+        min(effective_at) filter (where granted) as first_granted_at,
+        min(effective_at) filter (where not granted) as first_withdrawn_at
+    from consent
+    group by all
+
+),
+
+-- Nearly every send comes after a grant and before any withdrawal, and needs no closer look.
+questionable as (
+
+    select sends.*
+    from {{ ref('audited_sends') }} as sends
+    inner join {{ ref('run_settings') }} as settings on settings.has_consent or settings.waives_consent
+    left join records on sends.customer_id = records.customer_id and sends.channel = records.purpose
+    where records.first_withdrawn_at <= sends.sent_at or not coalesce(records.first_granted_at <= sends.sent_at, not settings.has_consent)
+
+),
+
 unconsented as (
 
     select
@@ -47,8 +70,8 @@ unconsented as (
             and min(consent.effective_at) > sends.sent_at,
             false
         ) as is_doubtful
-    from {{ ref('audited_sends') }} as sends
-    inner join {{ ref('run_settings') }} as settings on settings.has_consent or settings.waives_consent
+    from questionable as sends
+    cross join {{ ref('run_settings') }} as settings
     left join consent on sends.customer_id = consent.customer_id and sends.channel = consent.purpose
     group by {{ sends }}
     having not {{ consent_stands('sends.sent_on', 'consent.effective_at <= sends.sent_at') }}
@@ -85,7 +108,7 @@ holdouts as (
 
 held_out as (
 
-    select
+    select distinct
         {{ sends }},
         coalesce(sends.named_arm, '') <> 'holdout' and coalesce(sends.household_known_on >= sends.sent_on, false) as is_doubtful
     from unlisted as sends

@@ -1,7 +1,14 @@
 with paired as (
 
     select
-        rival.*,
+        rival.action_id,
+        rival.household_id,
+        rival.treated,
+        rival.weight,
+        rival.candidate,
+        rival.effect,
+        rival.uplift,
+        rival.qini_term,
         served.qini_term as served_qini_term,
         served.uplift as served_uplift
     from {{ ref('ranked_rows') }} as rival

@@ -44,9 +44,5 @@ inner join {{ ref('evidence_rows') }} as evidence on compared.row_id = evidence.
 inner join {{ ref('held_out_scores') }} as scores on compared.row_id = scores.row_id and scores.candidate = 'served'
 inner join {{ ref('staged_actions') }} as actions on scores.scored_action_id = actions.action_id
 inner join verdicts on actions.action_id = verdicts.action_id
-inner join conditions
-    on
-        compared.customer_id = conditions.customer_id
-        and compared.assigned_on = conditions.as_of
-        and actions.action_id = conditions.action_id
-where conditions.is_eligible and conditions.in_mot_window
+inner join conditions on compared.customer_id = conditions.customer_id and compared.assigned_on = conditions.as_of
+where {{ meets() }}

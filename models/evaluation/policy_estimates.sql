@@ -3,10 +3,10 @@
 with eligible_shares as (
 
     select
-        action_id,
-        avg(cast(is_eligible and in_mot_window as int)) as eligible_share
+        actions.action_id,
+        avg(cast({{ meets() }} as int)) as eligible_share
     from ({{ action_conditions(ref('feature_values')) }}) as conditions
-    where exists (select 1 from {{ ref('policy_choices') }})
+    cross join (select distinct action_id from {{ ref('policy_choices') }}) as actions
     group by all
 
 ),

@@ -8,7 +8,7 @@ with served as (
 
 ),
 
-depths as ({{ literal_rows({'tenths': 'int'}, range(1, 11) | batch(1) | list) }}),
+depths as (select n as tenths from ({{ counting(1, 10) }}) as numbers),
 
 lifts as (
 

@@ -51,3 +51,9 @@ models:
       Each family replayed with the future deleted, and scrambled. A `message` names the features that changed.
   - name: revenue_reconciliation
     description: One row with the revenue that was read, kept, rejected and found in the features.
+  - name: drift_sample
+    description: Today's features for 10,000 customers.
+  - name: features_lifetime
+    description: "The features `p_alive` and `expected_purchases`, from the newest model fitted before each date."
+    config:
+      enabled: "{{ (var('customer_value', none).as_features is true) | as_bool }}"

@@ -4,19 +4,7 @@
 ) }}
 
 -- The site of the last order, because an undated home site could reflect a later move.
-with last_site as (
-
-    select
-        spine.customer_id,
-        spine.as_of,
-        max_by(orders.site_id, concat(orders.ordered_on, orders.site_id)) as site_id
-    from {{ ref('feature_spine') }} as spine
-    inner join {{ ref('staged_orders') }} as orders
-        on spine.customer_id = orders.customer_id and spine.as_of > orders.known_on
-    where orders.site_id is not null and orders.is_visit
-    group by all
-
-),
+with last_site as ({{ last_sites(ref('feature_spine'), ref('staged_orders')) }}),
 
 site_days as (
 

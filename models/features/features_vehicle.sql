@@ -69,14 +69,12 @@ mot_consent as (
     select
         spine.customer_id,
         spine.as_of,
-        consent.granted
+        {{ consent_stands('spine.as_of', waived='false') }} as granted
     from {{ ref('feature_spine') }} as spine
     inner join {{ ref('staged_consent') }} as consent
         on spine.customer_id = consent.customer_id and spine.as_of > consent.known_on
     where consent.purpose = 'vehicle_data'
-    qualify row_number() over (
-        partition by spine.customer_id, spine.as_of order by consent.effective_at desc, consent.granted asc
-    ) = 1
+    group by spine.customer_id, spine.as_of
 
 )
 

@@ -30,25 +30,10 @@ replays as (
 
     {{ literal_rows({'family': 'string', 'cutoff': 'date', 'variant': 'string', 'changed': 'string', 'repeats': 'boolean'}, []) }}
     {% for family in families if cutoffs %}
-        {% set features = family_features(family) %}
-        {% for row in cutoffs %}
-            {% set cutoff = "cast('" ~ row.cutoff ~ "' as date)" %}
-            {% set spine = '(select customer_id, ' ~ cutoff ~ ' as as_of from ' ~ ref('leakage_sample') ~ ')' %}
-            {% for variant in ['deleted', 'scrambled'] %}
-                {% set whole, changed = {'feature_spine': spine}, {'feature_spine': spine} %}
-                {% for name in family_inputs(family) if name in dated %}
-                    {% do whole.update({name: 'sample_' ~ name}) %}
-                    {% do changed.update({name: '(' ~ censored(dated[name].node, dated[name].kinds, cutoff, variant) ~ ')'}) %}
-                {% endfor %}
-                union all
-                select '{{ family.name }}', {{ cutoff }}, '{{ variant }}', {{ differing_features(features) }},
-                    count(whole.customer_id) > count(distinct whole.customer_id)
-                from ({{ replay(family, whole) }}) as whole
-                full join ({{ replay(family, changed) }}) as changed on whole.customer_id = changed.customer_id
-            {% endfor %}
-        {% endfor %}
+        union all
+        select * from ({{ censored_replays(family, cutoffs, dated) }}) as replayed
     {% endfor %}
--- noqa: disable=layout.indent
+
 )
 
 select

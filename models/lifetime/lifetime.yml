@@ -117,13 +117,10 @@ models:
   - name: published_customer_value
     description: The paths of this folder's Parquet files.
 
-  - name: features_lifetime
-    description: "The features `p_alive` and `expected_purchases`, from the newest model fitted before each date."
-    config: &only_as_features
-      enabled: "{{ (var('customer_value', none).as_features is true) | as_bool }}"
   - name: purchase_model_vintages
     description: A Pareto/NBD fitted every 13 weeks to what was known then, with a row for each quadrature node.
-    config: *only_as_features
+    config: &only_as_features
+      enabled: "{{ (var('customer_value', none).as_features is true) | as_bool }}"
   - name: vintage_histories
     description: The samples that those models are fitted to.
     config: *only_as_features

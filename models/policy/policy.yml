@@ -1,24 +1,14 @@
 version: 2
 
 models:
-  - name: audience
-    description: The customers who are scored, with their household and site.
-  - name: opt_outs
-    description: >
-      Every withdrawal of consent, unsubscribe and complaint event, for one purpose or, where that is empty, for every
-      channel. The list, the guardrails and the audit all read it.
   - name: current_consent
     description: The purposes that each customer consents to now.
   - name: suppressed_households
     description: Households with a suppression in force, for one channel or, where that is empty, for all.
-  - name: recent_contacts
-    description: Every system's recent sends and every recent decision, sent or withheld, each counted once.
   - name: household_exclusions
     description: The rules that hold a whole household back from an action.
   - name: untested_baselines
     description: For actions without a model, the outcome of customers who were left alone.
-  - name: policy_settings
-    description: The settings that decide today's list, which differ from the given ones after a revert.
   - name: action_policies
     description: One row per action, with whether it is sent by its model, by its average effect or only as a test.
   - name: todays_policy
@@ -175,3 +165,28 @@ models:
     description: Each customer's household and, for those who have left the export or whose household is now blank, their former ones.
   - name: input_checks
     description: Reasons why today's inputs or settings cannot be published from.
+  - name: customer_scores
+    description: One row per customer and action.
+    columns:
+      - name: customer_id
+        description: The customer.
+      - name: action_id
+        description: The action.
+      - name: as_of
+        description: The reference date.
+      - name: outcome_if_control
+        description: >
+          The calibrated probability, or expected amount, without a contact. The control arm's mean if the model failed
+          the calibration gate.
+      - name: outcome_if_treated
+        description: The same with a contact.
+      - name: uplift
+        description: The model's shrunk estimate of the contact's effect, whatever the verdict; empty if `untested`.
+      - name: uplift_sd
+        description: The uncertainty of that estimate.
+      - name: expected_value
+        description: Uplift times margin, less the contact cost and the expected discount.
+      - name: segment
+        description: "`persuadable`, `sure_thing`, `lost_cause`, `do_not_disturb` or `uncertain`."
+      - name: model_version
+        description: The model in service.

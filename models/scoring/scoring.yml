@@ -1,10 +1,6 @@
 version: 2
 
 models:
-  - name: fitted_models
-    description: This run's fits, as JSON, by action and purpose.
-  - name: challenger_models
-    description: The models that would be served, beside their plan.
   - name: new_models
     description: This run's rows for the registry.
   - name: model_registry
@@ -19,3 +15,20 @@ models:
     description: Today's features, as the models take them.
   - name: model_scores
     description: Each champion's raw predictions for each customer.
+  - name: champion_drift_scores
+    description: Each champion's scores for today's sample.
+  - name: feature_drift
+    description: The population stability index of each action's top 30 features, and of its scores.
+    columns:
+      - name: action_id
+        description: The action.
+      - name: feature
+        description: A feature, or `(uplift)` for the scores.
+      - name: psi
+        description: Today's customers against those at the model's last campaign.
+      - name: status
+        description: >
+          `ok`; `alert` above 0.2; `retrain` above 0.25; `insufficient_data`; or `exempt` for clock and calendar
+          features.
+      - name: model_version
+        description: The model whose bins these are.

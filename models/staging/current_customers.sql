@@ -31,6 +31,6 @@ select
     latest.acquisition_channel,
     latest.in_audience,
     {{ household_or_own('latest', 'households.are_given') }} as household_id,
-    {{ hex_number("md5(concat('sample', latest.customer_id))") }} as sample_order
+    {{ sample_order('latest.customer_id') }} as sample_order
 from latest
 cross join households

@@ -92,3 +92,13 @@ models:
     description: One row per customer, with today's household and site. `in_audience` marks those who are scored.
   - name: orders_feed
     description: One row with the span of the known orders, and the day until which their absence can be believed.
+  - name: audience
+    description: The customers who are scored, with their household and site.
+  - name: recent_contacts
+    description: Every system's recent sends and every recent decision, sent or withheld, each counted once.
+  - name: opt_outs
+    description: >
+      Every withdrawal of consent, unsubscribe and complaint event, for one purpose or, where that is empty, for every
+      channel. The list, the guardrails and the audit all read it.
+  - name: suppressions_on_file
+    description: Every suppression, ended or not, including those that a household has from an erased member.

@@ -38,3 +38,15 @@ models:
     description: How each due action is fitted and evaluated.
   - name: fitting_set
     description: The untrimmed training set, marked with the part that each row plays.
+  - name: drift_exemptions
+    description: Features that move with the clock or the calendar, and so say nothing of drift.
+  - name: drift_score_set
+    description: The same without clock and calendar features.
+  - name: incumbent_drift_scores
+    description: Each incumbent's scores for today's sample.
+  - name: incumbent_drift
+    description: Drift against the models in service before this run, which can trigger a fit.
+  - name: fitted_models
+    description: This run's fits, as JSON, by action and purpose.
+  - name: challenger_models
+    description: The models that would be served, beside their plan.

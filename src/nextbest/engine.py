@@ -1,8 +1,11 @@
 """What a dbt relation is on DuckDB; spark.py registers the same functions for Spark. All else takes and gives Arrow."""
 
+import os
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import singledispatch
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +13,16 @@ import duckdb
 import pyarrow as pa
 from dbt_common.events.functions import fire_event
 from dbt_common.events.types import Note
+from joblib import cpu_count
 
 Relation = Any
 BatchFunction = Callable[[pa.RecordBatch], Iterator[pa.RecordBatch]]
 BATCH_ROWS = 50_000
+
+
+def threads() -> int:
+    """How many fits or batches Python works on at once. Each takes memory, so more cores are used only if asked for."""
+    return int(os.environ.get("NEXTBEST_THREADS") or min(cpu_count(), 4))
 
 
 def say(message: str) -> None:
@@ -36,8 +45,14 @@ def rows(relation: Relation, order_by: str | None = None) -> list[dict[str, Any]
 @singledispatch
 def map_batches(relation: Relation, function: BatchFunction, schema: pa.Schema) -> Relation:
     """Stream a relation of any size through `function`. No other query may run until the result is consumed."""
-    batches = relation.to_arrow_reader(BATCH_ROWS)
-    return pa.RecordBatchReader.from_batches(schema, (out for batch in batches for out in function(batch)))
+    batches = iter(relation.to_arrow_reader(BATCH_ROWS))
+
+    def results() -> Iterator[pa.RecordBatch]:
+        with ThreadPoolExecutor(threads()) as pool:
+            while wave := list(islice(batches, threads())):
+                yield from chain.from_iterable(pool.map(lambda batch: list(function(batch)), wave))
+
+    return pa.RecordBatchReader.from_batches(schema, results())
 
 
 @singledispatch

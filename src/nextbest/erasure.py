@@ -142,7 +142,7 @@ class _Store:
         self._connection.execute(f"""
             create temp table members as {self._all("current_customers", "customer_id", "household_id")};
             insert into members from ({self._all("household_log", "customer_id", "household_id")})
-                anti join members using (customer_id);
+                anti join (from members where household_id <> 'customer ' || customer_id) using (customer_id);
             create temp table erased_households as
                 select household_id from members group by all having bool_and({theirs});
             create temp table erased_rows as

@@ -158,7 +158,7 @@ class Settings(Section):
     max_allocation_options: int = Field(
         2_000_000, ge=100, description="The most options that the allocator holds in memory. SQL decides the rest."
     )
-    salt: str = Field("nextbest", description="Seeds every random draw. Changing it redraws the permanent holdout.")
+    salt: str = Field("nextbest", description="Seeds every random draw. It cannot change once a list is logged.")
 
     max_unsubscribe_rate: Share = Field(0.01, description="Guardrail: unsubscribes per message on a channel.")
     max_complaint_rate: Share = Field(0.003, description="Guardrail: complaints per message on a channel.")
@@ -203,7 +203,6 @@ def parse(given: dict[str, Any], own_names: Iterable[str] = (), shared_names: It
         # A value that may have several types fails once for each. The first says enough.
         first = {_place(fault): fault for fault in reversed(error.errors())}
         raise UserError("\n".join([*problems, *map(_explain, reversed(first.values()))])) from None
-    problems += _unknown_tables(settings)
     if settings.is_demo:
         problems += [
             f"The setting {name} is empty. Fill it in, or remove it to run on the simulated retailer."
@@ -240,16 +239,3 @@ def _explain(error: ErrorDetails) -> str:
     if kind == "literal_error":
         message += f" Did you mean {nearest(str(value), re.findall(CHOICE, error['msg']))}?"
     return message
-
-
-def _unknown_tables(settings: Settings) -> list[str]:
-    # Imported here because the inputs package imports this module.
-    from nextbest.inputs.contract import TABLES
-
-    tables = [*TABLES, "experiment", "experiment_score"]
-    return [
-        f"{setting}.{table} is not an input table. Did you mean {nearest(table, tables)}?"
-        for setting in ("inputs", "columns", "formats")
-        for table in getattr(settings, setting)
-        if table not in tables
-    ]

@@ -10,6 +10,7 @@ import pyarrow as pa
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
+from nextbest.engine import threads
 from nextbest.uplift import Sample, UpliftModel
 from nextbest.uplift.encoding import distinct
 from nextbest.uplift.sample import Array
@@ -52,8 +53,11 @@ class FoldModels:
 
     models: list[UpliftModel]
 
+    def fold(self, rows: pa.Table | pa.RecordBatch) -> Array:
+        return column(rows, "household_hash") % len(self.models)
+
     def predict(self, rows: pa.Table | pa.RecordBatch, candidates: bool = False) -> dict[str, Array]:
-        fold = column(rows, "household_hash") % len(self.models)
+        fold = self.fold(rows)
         predictions: dict[str, Array] = {}
         for k in np.unique(fold):
             model, own = self.models[k], fold == k
@@ -78,5 +82,5 @@ def in_parallel(jobs: Iterable[Callable[[], T]]) -> Iterator[T]:
             return job()
 
     with threadpool_limits(1, user_api="blas"):
-        parallel = Parallel(n_jobs=-1, prefer="threads", return_as="generator", pre_dispatch="n_jobs", batch_size=1)
+        parallel = Parallel(threads(), prefer="threads", return_as="generator", pre_dispatch="n_jobs", batch_size=1)
         yield from parallel(delayed(on_one_core)(job) for job in jobs)

@@ -13,7 +13,10 @@ from nextbest.nodes.samples import FoldModels, column, with_distinct_features
 
 PREDICTIONS = dict.fromkeys(["outcome_if_control", "outcome_if_treated", "uplift", "uplift_sd"], pa.float64())
 SCORES = pa.schema({"customer_id": pa.string(), "action_id": pa.string()} | PREDICTIONS)
-HELD_OUT = pa.schema({"row_id": pa.int64(), "scored_action_id": pa.string(), "candidate": pa.string()} | PREDICTIONS)
+HELD_OUT = pa.schema(
+    {"row_id": pa.int64(), "scored_action_id": pa.string(), "candidate": pa.string(), "fold": pa.float64()}
+    | PREDICTIONS
+)
 
 
 def score(models: Relation, features: Relation) -> Relation:
@@ -67,18 +70,22 @@ class _Fit:
     def predict(self, batch: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
         own = column(batch, "action_id") == self.action_id
         if self.purpose == "evaluate" and len(rows := batch.filter(own | column(batch, "compares_policies"))):
-            yield _batch(HELD_OUT, rows["row_id"], [self.action_id, "served"], self.model.predict(rows))
-        if len(rows := batch.filter(own)):
+            fold = {"fold": self.model.fold(rows).astype(float)}
+            yield _batch(HELD_OUT, rows["row_id"], [self.action_id, "served"], self.model.predict(rows) | fold)
+        if len(rows := batch.filter(own & column(batch, "compares_learners"))):
             if self.purpose == "evaluate":
                 others = self.model.predict(rows, candidates=True)
             else:
                 others = {self.purpose: self.model.predict(rows)["uplift"]}
+            fold = {"fold": self.model.fold(rows).astype(float)}
             for name, uplift in others.items():
-                yield _batch(HELD_OUT, rows["row_id"], [self.action_id, name], {"uplift": uplift})
+                yield _batch(HELD_OUT, rows["row_id"], [self.action_id, name], {"uplift": uplift} | fold)
 
 
 def _batch(schema: pa.Schema, keys: pa.Array, labels: list[str], predictions: dict[str, Any]) -> pa.RecordBatch:
     # Rounded, so that the order of a floating-point sum cannot break a tie differently from one run to the next.
-    numbers = [np.round(predictions.get(name, np.full(len(keys), np.nan)), 10) for name in PREDICTIONS]
+    numbers = [
+        np.round(predictions.get(name, np.full(len(keys), np.nan)), 10) for name in schema.names[1 + len(labels) :]
+    ]
     columns = [keys, *(pa.repeat(label, len(keys)) for label in labels)]
     return pa.record_batch([*columns, *(pa.array(values, from_pandas=True) for values in numbers)], schema=schema)

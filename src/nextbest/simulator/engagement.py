@@ -66,7 +66,7 @@ class Engagement:
         spikes = [shock for shock in estate.shocks if isinstance(shock, UnsubscribeSpike)]
         factor = max((spike.factor for spike in spikes if spike.hits(action.channel, estate.date(day))), default=1)
         leaves, complains = (self.people.luck(sent.key, answer) / factor for answer in ("unsubscribes", "complains"))
-        self.permissions.unsubscribe(customer[leaves < UNSUBSCRIBE_RATE], channel, day)
+        self.permissions.unsubscribe(customer[(leaves < UNSUBSCRIBE_RATE) | (complains < COMPLAINT_RATE)], channel, day)
         self._complaints = stack(self._complaints, sent[complains < COMPLAINT_RATE])
 
     def contacts(self, first: float, end: float) -> Rows:

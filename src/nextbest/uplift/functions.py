@@ -45,7 +45,7 @@ class Tables:
             factors = {column: np.take(values, np.arange(BINS), mode="clip") for column, values in term}
             columns = next((held for held in grids if factors.keys() <= set(held)), tuple(factors))
             axes = np.ix_(*(factors.get(column, np.ones(BINS)) for column in columns))
-            grids[columns] = grids.get(columns, 0) + prod(axes)
+            grids[columns] = np.asarray(grids.get(columns, 0) + prod(axes))
         return grids
 
     def evaluate(self, rows: Rows) -> Array:
@@ -168,7 +168,7 @@ class Norm:
         return np.asarray(np.sqrt(sum(squares, np.zeros(len(rows)))))
 
 
-Link = Literal["identity", "logit", "log"]
+Link = Literal["logit", "log"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -202,8 +202,6 @@ def clipped(function: Function, low: float, high: float) -> Curve:
 
 
 def inverse_link(score: Array, link: Link) -> Array:
-    if link == "identity":
-        return score
     return np.asarray(expit(np.clip(score, -12, 12)) if link == "logit" else np.exp(np.clip(score, -50, 50)))
 
 

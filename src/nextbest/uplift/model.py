@@ -11,7 +11,7 @@ from nextbest.uplift.encoding import Encoding, encode
 from nextbest.uplift.functions import Function, Rows
 from nextbest.uplift.sample import Array
 
-BATCH = 16_384  # rows at a time, to stay in the processor's cache
+BATCH = 50_000  # rows at a time: few enough for the processor's cache, and enough for threads to share the work
 KINDS = {kind.__name__: kind for kind in get_args(Function)}
 
 

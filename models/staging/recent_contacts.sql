@@ -1,3 +1,5 @@
+{{ config(materialized='table') }}
+
 with horizon as (
 
     select
@@ -39,16 +41,12 @@ decided as (
     from {{ ref('staged_assignments') }} as assignments
     inner join {{ ref('staged_actions') }} as actions on assignments.action_id = actions.action_id
     inner join horizon on assignments.assigned_at >= horizon.since and assignments.assigned_at < horizon.as_of + 1
-    where
-        (assignments.treated or assignments.randomised)
-        and not horizon.is_experiment
-        and not exists (
-            select 1 from logged
-            where
-                logged.customer_id = assignments.customer_id
-                and logged.action_id = assignments.action_id
-                and logged.decided_on = cast(assignments.assigned_at as date)
-        )
+    anti join logged
+        on
+            assignments.customer_id = logged.customer_id
+            and assignments.action_id = logged.action_id
+            and logged.decided_on = cast(assignments.assigned_at as date)
+    where (assignments.treated or assignments.randomised) and not horizon.is_experiment
 
 ),
 
@@ -70,8 +68,8 @@ sends as (
 
 other_contacts as (
 
-    select * except (decision_id) from sends
-    where not exists (select 1 from logged where logged.decision_id = sends.decision_id)
+    select sends.* except (decision_id) from sends
+    anti join logged on sends.decision_id = logged.decision_id
 
 ),
 
@@ -86,9 +84,8 @@ echoes as (
             and decided.channel = contacts.channel
             and decided.action_id = coalesce(contacts.action_id, decided.action_id)
             and contacts.sent_on between decided.decided_on and decided.decided_on + 2
-    where
-        decided.was_sent
-        and not exists (select 1 from sends where sends.decision_id = decided.decision_id)
+    anti join sends on decided.decision_id = sends.decision_id
+    where decided.was_sent
     qualify row_number() over (
         partition by decided.customer_id, decided.action_id, decided.decided_on
         order by contacts.action_id asc nulls last, contacts.sent_at asc

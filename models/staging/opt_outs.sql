@@ -1,3 +1,5 @@
+{{ config(materialized='table') }}
+
 with refusals as (
 
     select 'consent' as table_name, customer_id, purpose, 'unsubscribe' as event, effective_at, known_on

@@ -1,7 +1,19 @@
-with gated as (
+{{ config(materialized='view') }}
+
+with scores as (
+
+    select customer_id, action_id, outcome_if_control, outcome_if_treated, uplift, uplift_sd from {{ ref('model_scores') }}
+    union all
+    select audience.customer_id, actions.action_id, null, null, null, null
+    from {{ ref('audience') }} as audience
+    inner join {{ ref('action_policies') }} as actions on actions.model_version is null
+
+),
+
+gated as (
 
     select
-        audience.customer_id,
+        scores.customer_id,
         actions.action_id,
         scores.uplift_sd,
         scores.outcome_if_control as modelled_baseline,
@@ -15,10 +27,8 @@ with gated as (
             when actions.is_calibrated then scores.outcome_if_treated
             when actions.control_mean is not null then actions.treated_mean
         end as outcome_if_treated
-    from {{ ref('audience') }} as audience
-    cross join {{ ref('action_policies') }} as actions
-    left join {{ ref('model_scores') }} as scores
-        on audience.customer_id = scores.customer_id and actions.action_id = scores.action_id
+    from scores
+    inner join {{ ref('action_policies') }} as actions on scores.action_id = actions.action_id
 
 ),
 
