@@ -56,10 +56,7 @@ long_rows as (
 
     select long_rows.*
     from ({{ long_features('held_out', ['action_id', 'row_id'], features) }}) as long_rows
-    where exists (
-        select 1 from wanted
-        where wanted.action_id = long_rows.action_id and long_rows.feature in (wanted.feature, wanted.second_feature)
-    )
+    semi join wanted on long_rows.action_id = wanted.action_id and long_rows.feature in (wanted.feature, wanted.second_feature)
 
 ),
 
@@ -70,7 +67,12 @@ binned as ({{ in_bins('long_rows', 'bins') }}),
 cells as (
 
     select
-        served.*,
+        served.action_id,
+        served.household_id,
+        served.treated,
+        served.weight,
+        served.effect,
+        served.uplift,
         concat_ws(' x ', wanted.feature, wanted.second_feature) as features,
         concat_ws(' x ', first_bins.label, second_bins.label) as cell,
         100 * (first_bins.bin + 2) + coalesce(second_bins.bin + 2, 0) as cell_order

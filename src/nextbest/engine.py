@@ -22,7 +22,7 @@ BATCH_ROWS = 50_000
 
 def threads() -> int:
     """How many fits or batches Python works on at once. Each takes memory, so more cores are used only if asked for."""
-    return int(os.environ.get("NEXTBEST_THREADS") or min(cpu_count(), 4))
+    return int(os.environ.get("NEXTBEST_THREADS") or min(cpu_count(), 2))
 
 
 def say(message: str) -> None:

@@ -132,7 +132,9 @@ class Settings(Section):
     )
     retrain: Literal["auto", "now"] = Field("auto", description="auto fits a model when one is due; now, in this run.")
     max_training_rows: int = Field(
-        300_000, ge=1_000, description="An action with more assignments than this learns from a sample of households."
+        300_000,
+        ge=1_000,
+        description="The most assignments that an action learns from. Past seven actions, all share seven times this.",
     )
     lift_by: list[str | tuple[str, str]] = Field(
         [], description="Features or pairs to break lift down by at the next fit, as in [fuel, [fuel, order_count]]."
