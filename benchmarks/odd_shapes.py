@@ -64,7 +64,7 @@ def rewritten(source, target, queries):
     """The tables of one folder in another, each as one file, with these queries in place of some."""
     shutil.rmtree(target, ignore_errors=True)
     target.mkdir(parents=True)
-    tables = {path.stem: path / "*.parquet" if path.is_dir() else path for path in source.iterdir()}
+    tables = {path.stem: path / "*.parquet" if path.is_dir() else path for path in source.glob("[!.]*")}
     tables.pop("truth", None)
     with duckdb.connect() as connection:
         for name, path in tables.items():

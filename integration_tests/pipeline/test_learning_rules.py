@@ -139,7 +139,7 @@ def test_those_whom_a_contact_cannot_move_are_sure_things_or_lost_causes(model_s
     model_sql.give(
         audience=pd.DataFrame({"customer_id": ids}),
         action_policies=pd.DataFrame(
-            [{"action_id": ACTION, "verdict": "ranks", "margin": margin, "control_mean": 0.2}]
+            [{"action_id": ACTION, "verdict": "ranks", "margin": margin, "control_mean": 0.2, "model_version": "v1"}]
         ),
         model_scores=scores.drop(columns="segment").assign(
             customer_id=ids, action_id=ACTION, uplift=margin * scores.uplift

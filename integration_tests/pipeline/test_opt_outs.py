@@ -122,3 +122,17 @@ def test_a_bereavement_protects_the_logged_household_on_the_list_and_in_the_audi
     found = model_sql.run("suppressions_on_file", "household_history", "audited_sends", "send_violations")
     found = found[found.violation == "suppression"]
     assert sorted(zip(found.customer_id, found.is_doubtful, strict=True)) == sorted(findings.items())
+
+
+@pytest.mark.parametrize("neighbours_home", ["h2", None], ids=["both blanked", "the whole column blanked"])
+def test_a_widow_whose_own_household_is_blanked_stays_protected(model_sql, neighbours_home):
+    names = ["dead", "widow", "neighbour"]
+    customers = pd.DataFrame({"customer_id": names, "household_id": [None, None, neighbours_home]})
+    model_sql.give(
+        staged_customers=customers.assign(in_audience=True, known_on=GRANTED, effective_on=GRANTED),
+        household_log=pd.DataFrame({"customer_id": names, "household_id": ["h1", "h1", "h2"]}),
+        staged_suppressions=pd.DataFrame([{"customer_id": "dead", "known_on": GRANTED}]),
+    )
+    today = model_sql.run("current_customers")
+    barred = model_sql.run("known_households", "suppressed_households").household_id
+    assert set(today.customer_id[today.household_id.isin(barred)]) == {"dead", "widow"}

@@ -53,7 +53,7 @@ def test_customer_is_explained(demo, ask, whom, why):
     customer_id, action_id = demo.sql(f"select customer_id, action_id from {whom} order by all limit 1").iloc[0]
     renamed = "; ".join(
         f"update {table} set customer_id = 'o''brien' where customer_id = '{customer_id}'"
-        for table in ["candidates", "customer_scores", "contact_list", LOG]
+        for table in ["candidates", "model_scores", "audience", "contact_list", LOG]
     )
     answer = ask("why_was_this_customer_contacted", renamed).set_index("action_id")
     assert list(answer.customer_id) == [CUSTOMER] * len(demo.table("staged_actions"))

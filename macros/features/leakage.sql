@@ -28,14 +28,23 @@
 {% endmacro %}
 
 
-{# What changes in a family when its `dated` inputs are censored: a row for each cutoff and variant. #}
-{% macro censored_replays(family, cutoffs, dated) %}
+{# What changes when the `dated` inputs are censored: a row for each family, cutoff and variant. #}
+{% macro censored_replays(families, cutoffs, dated) %}
+    {{ literal_rows({'family': 'string', 'cutoff': 'date', 'variant': 'string', 'changed': 'string', 'repeats': 'boolean'}, []) }}
+    {% for family in families if cutoffs %}
+        {{ censored_family(family, cutoffs, dated) }}
+    {% endfor %}
+{% endmacro %}
+
+
+{% macro censored_family(family, cutoffs, dated) %}
     {% set features, inputs = family_features(family), family_inputs(family) | select('in', dated) | list %}
     {% for row in cutoffs %}
         {% set cutoff = "cast('" ~ row.cutoff ~ "' as date)" %}
         {% set spine = {'feature_spine': '(select customer_id, ' ~ cutoff ~ ' as as_of from ' ~ ref('leakage_sample') ~ ')'} %}
         {% set whole = dict(spine) %}
         {% for name in inputs %}{% do whole.update({name: 'sample_' ~ name}) %}{% endfor %}
+        union all
         select * from (
             with whole as ({{ replay(family, whole) }})
             {% for variant in ['deleted', 'scrambled'] %}
@@ -54,7 +63,6 @@
                 {{ 'union all' if not loop.last }}
             {% endfor %}
         ) as variants
-        {{ 'union all' if not loop.last }}
     {% endfor %}
 {% endmacro %}
 

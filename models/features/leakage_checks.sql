@@ -28,11 +28,7 @@ with
 
 replays as (
 
-    {{ literal_rows({'family': 'string', 'cutoff': 'date', 'variant': 'string', 'changed': 'string', 'repeats': 'boolean'}, []) }}
-    {% for family in families if cutoffs %}
-        union all
-        select * from ({{ censored_replays(family, cutoffs, dated) }}) as replayed
-    {% endfor %}
+    {{ censored_replays(families, cutoffs, dated) }}
 
 )
 
