@@ -5,7 +5,7 @@ nextbest:
       type: duckdb
       # The database holds the history, so it stays beside this file wherever dbt is run from.
       path: "{{ env_var('NEXTBEST_DB', '') or flags.PROFILES_DIR ~ '/nextbest.duckdb' }}"
-      # DuckDB and LightGBM each use every core, so building two models at once only adds memory.
+      # Each model uses the cores itself, and two large ones at once could run out of memory.
       threads: 1
       config_options:
         TimeZone: UTC

@@ -70,6 +70,7 @@ PATHS = {
     "test": lambda own: scheduled(own, BUILT, "test"),
     "report": lambda own: scheduled(own, BUILT, "build", "--select", "path:models/report"),
     "customer_value": lambda own: scheduled(own, BUILT, "build", "--select", "+customer_value"),
+    "list_alone": lambda own: scheduled(own, NEXT_DAY, "build", "--select", "+published_list"),
     "erase": erase,
     "csv": from_csv,
     "day_30": with_history(30),

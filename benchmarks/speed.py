@@ -5,7 +5,6 @@ python benchmarks/speed.py FOLDER [--customers N] [--alone] [--baseline-python P
 
 import argparse
 import sys
-import time
 from datetime import timedelta
 from pathlib import Path
 
@@ -36,10 +35,8 @@ def main():
     workspace, theirs = Workspace(folder / "nextbest", input_dir=retailer), folder / "baseline"
     workspace.database.unlink(missing_ok=True)
     for name, day, flags in (("retraining", FIRST_DAY, ["--retrain"]), ("daily", FIRST_DAY + timedelta(1), [])):
-        started = time.time()
         ours = scheduled(workspace, day, "build")
-        listed = (workspace.output / "contact_list.csv").stat().st_mtime - started
-        print(f"{name}: nextbest {ours}, list published after {listed:.1f} s", flush=True)
+        print(f"{name}: nextbest {ours}", flush=True)
         if given.alone:
             continue
         arguments = [given.baseline_python, "-m", "baseline", retailer, str(day), theirs, *flags]

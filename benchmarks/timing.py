@@ -1,9 +1,7 @@
 """Time and peak memory of whole commands, for the benchmarks."""
 
-import os
 import subprocess
 import sys
-import time
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -12,6 +10,13 @@ from workspace import Workspace
 
 NEXTBEST = Path(sys.executable).with_name("nextbest")
 FIRST_DAY = date(2026, 6, 15)
+# A child's peak memory starts from its parent's, so a fresh, small process starts each command.
+STOPWATCH = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+print("", time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**20)
+"""
 
 
 @dataclass(frozen=True)
@@ -24,12 +29,10 @@ class Cost:
 
 
 def measured(args, **options):
-    started = time.perf_counter()
-    with subprocess.Popen(args, **{"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT} | options) as process:
-        log = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, log[-3000:]
-    return Cost(time.perf_counter() - started, usage.ru_maxrss / 2**20)
+    options |= {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    done = subprocess.run([sys.executable, "-c", STOPWATCH, *args], **options)
+    assert done.returncode == 0, done.stdout[-3000:]
+    return Cost(*map(float, done.stdout.split()[-2:]))
 
 
 def scheduled(workspace: Workspace, day, *arguments):

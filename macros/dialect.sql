@@ -88,7 +88,8 @@
     {% if given and not (given.isdigit() and given | int) %}
         {{ exceptions.raise_compiler_error('NEXTBEST_THREADS is ' ~ given ~ '. Set it to a whole number above 0, or unset it.') }}
     {% endif %}
-    {% if execute %}
+    {# A project with a profile of its own has chosen for itself. #}
+    {% if execute and (given or target.profile_name.startswith('nextbest')) %}
         {% do run_query('set threads = ' ~ (given or "least(current_setting('threads'), greatest(1, "
             ~ "try(parse_formatted_bytes(current_setting('memory_limit'))) // 450_000_000))")) %}
     {% endif %}

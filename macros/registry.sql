@@ -7,7 +7,7 @@
     inner join {{ ref('run_settings') }} as settings on registry.trained_on <= settings.as_of
     where coalesce(registry.trained_on >= definitions.paused_until, true) and exists (
         select 1 from {{ ref('campaigns') }} as campaigns
-        cross join (select count(*) as erased from {{ source('nextbest_state', 'erasure_log') }}) as erasures
+        cross join (select count(distinct customer_digest) as erased from {{ source('nextbest_state', 'erasure_log') }}) as erasures
         {# An erasure takes a row out of the campaign, which must not retire the model, its pin and the gate with it. #}
         where
             campaigns.action_id = registry.action_id

@@ -11,12 +11,13 @@ STOPS = {
     "sms": {"sms"},
     "all": CHANNELS,
     "marketing": CHANNELS,  # although somebody grants it
-    "e-mail": CHANNELS,
+    "e-mail": CHANNELS,  # although somebody grants it
     "vehicle_data": set(),
     "surveys": set(),  # somebody grants it
     "phone": set(),  # it is in `channels`
 }
 EXPECTED = {f"{how} {name}": stops for how in ("withdrawal", "unsubscribe") for name, stops in STOPS.items()}
+EXPECTED |= {"unsubscribe surveys": CHANNELS, "unsubscribe vehicle_data": CHANNELS}  # an event names a channel
 EXPECTED |= {"complaint": CHANNELS, "email_open all": set()}
 
 
@@ -30,7 +31,9 @@ def refusals(model_sql):
     done = pd.DataFrame({"customer_id": list(EXPECTED), "known_on": LEFT})
     done[["event", "channel"]] = done.customer_id.str.split(expand=True)
     everybody = done[["customer_id"]].merge(pd.DataFrame({"channel": sorted(CHANNELS)}), how="cross")
-    grants = pd.concat([everybody, pd.DataFrame({"customer_id": "other", "channel": ["marketing", "surveys"]})])
+    grants = pd.concat(
+        [everybody, pd.DataFrame({"customer_id": "other", "channel": ["marketing", "surveys", "e-mail"]})]
+    )
     consent = [
         grants.assign(granted=True, effective_at=GRANTED, known_on=GRANTED),
         done[done.event == "withdrawal"].drop(columns="event").assign(granted=False, effective_at=LEFT),
@@ -80,7 +83,7 @@ def test_the_guardrails_count_the_same_refusals(refusals):
     refusals.give(staged_suppressions=pd.DataFrame([complaint | {"starts_on": LEFT, "known_on": LEFT}]))
     rates = refusals.run("opt_outs", "suppressions_on_file", "guardrails").set_index(["monitor", "subject"]).value
     for channel in CHANNELS:
-        assert rates["unsubscribe_rate", channel] == pytest.approx(8 / len(EXPECTED))
+        assert rates["unsubscribe_rate", channel] == pytest.approx(10 / len(EXPECTED))
         assert rates["complaint_rate", channel] == pytest.approx(2 / len(EXPECTED))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from nextbest.uplift import cross_fit
+from nextbest.uplift import cross_fit, nuisance
 
 
 def doubly_robust(sample, probability, m0, m1):
@@ -66,3 +66,15 @@ def test_tiny_samples_give_finite_values(campaign, rows):
     probability, m0, m1 = cross_fit(replace(sample, probability=np.full(rows, np.nan)))
     assert ((probability > 0) & (probability < 1)).all()
     assert np.isfinite([m0, m1]).all()
+
+
+def test_a_large_randomised_arm_is_sampled_and_a_rare_one_is_kept_whole(sample_of, monkeypatch):
+    rng, arms, fit = np.random.default_rng(3), [], nuisance._arms
+    monkeypatch.setattr(nuisance, "ROWS_AN_ARM", 1500)
+    monkeypatch.setattr(nuisance, "_arms", lambda training: arms.append(training.sample.treated) or fit(training))
+    keen, treated = rng.normal(size=9000), np.arange(9000) >= 600
+    sample = sample_of({"keen": keen}, treated, 2 * keen + 0.5 * treated + rng.normal(size=9000), 8400 / 9000)
+    assert doubly_robust(sample, *cross_fit(sample)).mean() == pytest.approx(0.5, abs=0.12)
+    taught = np.concatenate(arms)  # each row teaches two folds of three
+    assert np.sum(taught == 0) == 2 * 600
+    assert np.sum(taught == 1) == pytest.approx(2 * 1500, rel=0.1)

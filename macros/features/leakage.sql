@@ -30,6 +30,14 @@
 
 {# What changes when the `dated` inputs are censored: a row for each family, cutoff and variant. #}
 {% macro censored_replays(families, cutoffs, dated) %}
+    {% for name, input in dated.items() %}
+        {{ 'with' if loop.first else ',' }} sample_{{ name }} as (
+            select * from {{ input.node.relation_name }}
+            {% if 'customer_id' in input.kinds %}
+                where customer_id in (select customer_id from {{ ref('leakage_sample') }})
+            {% endif %}
+        )
+    {% endfor %}
     {{ literal_rows({'family': 'string', 'cutoff': 'date', 'variant': 'string', 'changed': 'string', 'repeats': 'boolean'}, []) }}
     {% for family in families if cutoffs %}
         {{ censored_family(family, cutoffs, dated) }}

@@ -13,6 +13,7 @@ with paired as (
         served.uplift as served_uplift
     from {{ ref('ranked_rows') }} as rival
     inner join {{ ref('ranked_rows') }} as served on rival.row_id = served.row_id and served.candidate = 'served'
+    semi join (select row_id from {{ ref('held_out_set') }} where compares_learners) as compared on rival.row_id = compared.row_id
 
 ),
 

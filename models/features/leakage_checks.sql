@@ -16,21 +16,7 @@
     {% endfor %}
 {% endfor %}
 
-with
-{% for name, input in dated.items() %}
-    sample_{{ name }} as (
-        select * from {{ input.node.relation_name }}
-        {% if 'customer_id' in input.kinds %}
-            where customer_id in (select customer_id from {{ ref('leakage_sample') }})
-        {% endif %}
-    ),
-{% endfor %}
-
-replays as (
-
-    {{ censored_replays(families, cutoffs, dated) }}
-
-)
+with replays as ({{ censored_replays(families, cutoffs, dated) }})
 
 select
     family,

@@ -18,9 +18,5 @@ select
     earlier.household_id,
     true as is_former
 from {{ source('nextbest_state', 'household_log') }} as earlier
-anti join (
-    select customer_id from {{ ref('current_customers') }}
-    where
-        household_id <> concat('customer ', customer_id)
-        and (select count(versions.household_id) from {{ ref('staged_customers') }} as versions) > 0
-) as housed on earlier.customer_id = housed.customer_id
+anti join (select customer_id from {{ ref('current_customers') }} where has_household) as housed
+    on earlier.customer_id = housed.customer_id

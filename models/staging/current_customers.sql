@@ -30,6 +30,7 @@ select
     latest.site_id,
     latest.acquisition_channel,
     latest.in_audience,
+    latest.household_id is not null as has_household,
     {{ household_or_own('latest', 'households.are_given') }} as household_id,
     {{ sample_order('latest.customer_id') }} as sample_order
 from latest

@@ -11,14 +11,21 @@ with refusals as (
 
 ),
 
+channels as ({{ known_channels() }}),
+
+-- Consent also has purposes that are not channels: those that somebody grants, unless they look like a channel misspelt.
 purposes as (
 
-    select channel as purpose from ({{ known_channels() }}) as channels
-    union distinct
-    select 'vehicle_data'
-    union distinct
-    select purpose from {{ ref('staged_consent') }}
-    where granted
+    select channel as purpose, true as is_channel from channels
+    union all
+    select granted.purpose, false
+    from (
+        select purpose from {{ ref('staged_consent') }}
+        where granted
+        union distinct
+        select 'vehicle_data'
+    ) as granted
+    anti join channels on translate(granted.purpose, '_ -.', '') = translate(channels.channel, '_ -.', '')
 
 )
 
@@ -27,4 +34,8 @@ select
     refusals.* except (purpose),
     purposes.purpose
 from refusals
-left join purposes on refusals.purpose = purposes.purpose and purposes.purpose not in ('all', 'any', 'marketing')
+left join purposes
+    on
+        refusals.purpose = purposes.purpose
+        and purposes.purpose not in ('all', 'any', 'marketing')
+        and (purposes.is_channel or refusals.table_name = 'consent')

@@ -138,11 +138,12 @@ class _Store:
             "create temp table erased_ids as select unnest($1::varchar[]) as customer_id",
             [ids],
         )
+        housed = self._all("current_customers", "customer_id", "has_household")
         trained_on = self._all("training_assignments", "customer_id", "row_id")
         self._connection.execute(f"""
             create temp table members as {self._all("current_customers", "customer_id", "household_id")};
             insert into members from ({self._all("household_log", "customer_id", "household_id")})
-                anti join (from members where household_id <> 'customer ' || customer_id) using (customer_id);
+                anti join (from ({housed}) where has_household::boolean) using (customer_id);
             create temp table erased_households as
                 select household_id from members group by all having bool_and({theirs});
             create temp table erased_rows as

@@ -13,7 +13,7 @@ from nextbest.uplift.training import FOLDS, Training, one_blas_thread
 # The last rounds add no terms; they let a group that is never, or always, treated reach its true probability.
 PROPENSITY = [Round(24, 0, 2), Round(16, 16, 3), Round(8, 16, 3), Round(0, 0, 3), Round(0, 0, 6)]
 # Where the chance of treatment is known, the arm means only take noise out of the score, and more rows add little.
-MOST_RANDOMISED_ROWS = 60_000
+ROWS_AN_ARM = 30_000
 
 
 def cross_fit(sample: Sample) -> tuple[Array, Array, Array]:
@@ -23,7 +23,8 @@ def cross_fit(sample: Sample) -> tuple[Array, Array, Array]:
     """
     probability, m0, m1 = sample.probability.copy(), np.zeros(len(sample)), np.zeros(len(sample))
     unknown, fold = np.isnan(probability), sample.folds(FOLDS, salt=1)
-    teaches = sample.folds(len(sample) + 1, salt=3) <= (len(sample) if unknown.any() else MOST_RANDOMISED_ROWS)
+    arm_size = np.where(sample.treated, np.sum(sample.treated), np.sum(1 - sample.treated))
+    teaches = unknown.any() | (sample.folds(1000, salt=3) < 1000 * ROWS_AN_ARM / arm_size)
     with one_blas_thread():
         for held_out in (fold == k for k in np.unique(fold)):
             training = Training(sample.take(~held_out & teaches), for_uplift=False)
