@@ -84,6 +84,7 @@ def main(folder, *names):
     built = Workspace(folder / "nextbest", input_dir=folder / "retailer")
     for name in names or PATHS:
         workspace = built.copy(folder / "scratch")
+        scheduled(workspace, BUILT, "parse")
         print(name, PATHS[name](workspace), sep=" | ", flush=True)
         shutil.rmtree(workspace.folder)
 

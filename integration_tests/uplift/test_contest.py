@@ -10,7 +10,7 @@ from typing import get_args
 import numpy as np
 import pytest
 from scipy.optimize import brentq
-from sklearn.metrics import log_loss
+from scipy.stats import bernoulli
 
 from nextbest import UserError
 from nextbest.settings import ProbabilityModel

@@ -28,15 +28,34 @@
 {% endmacro %}
 
 
+{# The families' inputs that can be censored, as {name: its node and kinds}, and the (family, input) literals of those that cannot. #}
+{% macro dated_inputs(families) %}
+    {% set dated = {} %}
+    {% set undated = [] %}
+    {% for family in families %}
+        {% for name, input in family_inputs(family).items() if not input.config.meta.get('static') %}
+            {% set kinds = dated[name].kinds if name in dated else column_kinds('select * from ' ~ input.relation_name) %}
+            {% if 'known_on' in kinds %}
+                {% do dated.update({name: {'node': input, 'kinds': kinds}}) %}
+            {% else %}
+                {% do undated.append([text_literal(family.name), text_literal(name)]) %}
+            {% endif %}
+        {% endfor %}
+    {% endfor %}
+    {{ return({'dated': dated, 'undated': undated}) }}
+{% endmacro %}
+
+
 {# What changes when the `dated` inputs are censored: a row for each family, cutoff and variant. #}
 {% macro censored_replays(families, cutoffs, dated) %}
+    {% if dated %}with{% endif %}
     {% for name, input in dated.items() %}
-        {{ 'with' if loop.first else ',' }} sample_{{ name }} as (
+        sample_{{ name }} as (
             select * from {{ input.node.relation_name }}
             {% if 'customer_id' in input.kinds %}
                 where customer_id in (select customer_id from {{ ref('leakage_sample') }})
             {% endif %}
-        )
+        ){{ ',' if not loop.last }}
     {% endfor %}
     {{ literal_rows({'family': 'string', 'cutoff': 'date', 'variant': 'string', 'changed': 'string', 'repeats': 'boolean'}, []) }}
     {% for family in families if cutoffs %}

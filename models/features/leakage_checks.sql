@@ -3,20 +3,9 @@
 
 {% set families = feature_families() %}
 {% set cutoffs = rows_of(ref('leakage_cutoffs'), order_by='cutoff') %}
-{% set dated = {} %}
-{% set undated = [] %}
-{% for family in families if cutoffs %}
-    {% for name, input in family_inputs(family).items() if not input.config.meta.get('static') %}
-        {% set kinds = dated[name].kinds if name in dated else column_kinds('select * from ' ~ input.relation_name) %}
-        {% if 'known_on' in kinds %}
-            {% do dated.update({name: {'node': input, 'kinds': kinds}}) %}
-        {% else %}
-            {% do undated.append([text_literal(family.name), text_literal(name)]) %}
-        {% endif %}
-    {% endfor %}
-{% endfor %}
+{% set inputs = dated_inputs(families if cutoffs else []) %}
 
-with replays as ({{ censored_replays(families, cutoffs, dated) }})
+with replays as ({{ censored_replays(families, cutoffs, inputs.dated) }})
 
 select
     family,
@@ -42,4 +31,4 @@ select
         family, ' cannot be tested for leakage, because ', input, ' has no known_on column. ',
         'Add the date on which each row became known, or set static: true in its meta if it never changes.'
     ) as message
-from ({{ literal_rows({'family': 'string', 'input': 'string'}, undated) }}) as undated
+from ({{ literal_rows({'family': 'string', 'input': 'string'}, inputs.undated) }}) as undated
