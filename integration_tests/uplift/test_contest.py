@@ -60,6 +60,10 @@ def chances(model, sample):
     return predicted["outcome_if_control"] + sample.treated * predicted["uplift"]
 
 
+def log_loss(outcome, chance):
+    return -bernoulli.logpmf(outcome, chance).mean()
+
+
 def swing_that_gains(gain, built_in, sample):
     parity = np.sum(sample.features.columns, axis=0) % 2 - 0.5
     chance = chances(built_in, sample)
