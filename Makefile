@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export DO_NOT_TRACK := 1
 
-.PHONY: setup demo lint test test-spark picture
+.PHONY: setup demo lint test test-spark picture peers
 
 setup: .venv/.installed
 
@@ -33,3 +33,9 @@ test-spark: .venv/.spark
 
 picture: setup
 	$(BIN)/python benchmarks/report_picture.py
+
+# causalml and dbt need different versions of pathspec, so the benchmarks' peers have an environment of their own.
+peers: setup
+	$(PYTHON) -m venv .venv/peers
+	.venv/peers/bin/pip install --quiet 'causalml>=0.18,<0.19' 'econml>=0.17,<0.18' duckdb pyarrow pydantic pyyaml
+	.venv/peers/bin/pip install --quiet --no-deps --editable .

@@ -1,4 +1,4 @@
-"""Time the stack and the causal forest beside EconML's CausalForestDML. Needs `pip install '.[peers]'`.
+"""Time the stack and the causal forest beside EconML's CausalForestDML. Run it with the Python of `make peers`.
 
     OMP_NUM_THREADS=1 python benchmarks/forest_speed.py [--rows 60000] [--scenario corners] [--scenarios FOLDER]
 

@@ -1,4 +1,4 @@
-"""Measure causalml's meta-learners for benchmarks/accuracy.py. Needs `pip install '.[peers]'`.
+"""Measure causalml's meta-learners for benchmarks/accuracy.py. Run it with the Python of `make peers`.
 
 Each runs on LightGBM, as it comes and tuned, and is given the true probability of treatment.
 """

@@ -1,16 +1,17 @@
 """The dbt project beside the usual pipeline, on the simulated retailer: a run with retraining, then the next day's.
 
-python benchmarks/speed.py FOLDER [--customers N] [--alone] [--baseline-python PATH]
+python benchmarks/speed.py FOLDER [--customers N] [--alone]
+
+The baseline needs `make peers`.
 """
 
 import argparse
-import sys
 from datetime import timedelta
 from pathlib import Path
 
 import duckdb
 from timing import FIRST_DAY, measured, scheduled, simulate
-from workspace import Workspace
+from workspace import ROOT, Workspace
 
 
 def uplift_error(scores, truth):
@@ -27,7 +28,6 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--customers", type=int, default=1_000_000)
     parser.add_argument("--alone", action="store_true", help="leave out the baseline")
-    parser.add_argument("--baseline-python", default=sys.executable, help="a Python with the peers extra")
     given = parser.parse_args()
     folder = given.folder.resolve()
     if not (retailer := folder / "retailer").exists():
@@ -39,7 +39,7 @@ def main():
         print(f"{name}: nextbest {ours}", flush=True)
         if given.alone:
             continue
-        arguments = [given.baseline_python, "-m", "baseline", retailer, str(day), theirs, *flags]
+        arguments = [ROOT / ".venv/peers/bin/python", "-m", "baseline", retailer, str(day), theirs, *flags]
         usual = measured(arguments, cwd=Path(__file__).parent)
         speed, memory = usual.seconds / ours.seconds, ours.gigabytes / usual.gigabytes
         print(f"{name}: baseline {usual}; our speed {speed:.2f}, our memory {memory:.2f}", flush=True)

@@ -119,6 +119,18 @@ def test_dbt_stops_with_every_fault_and_no_traceback(tmp_path):
     assert "so this run uses a simulated retailer" not in run.log
 
 
+def test_threads_follow_the_memory_unless_they_are_set(tmp_path, monkeypatch):
+    workspace = Workspace(tmp_path)
+    workspace.project_file("models/probe.sql").write_text("select current_setting('threads') as threads")
+    monkeypatch.setenv("NEXTBEST_MEMORY", "600MB")
+    for given, expected in (("", 1), ("5", 5)):
+        monkeypatch.setenv("NEXTBEST_THREADS", given)
+        workspace.build("--select", "probe")
+        assert workspace.table("probe").threads[0] == expected
+    monkeypatch.setenv("NEXTBEST_THREADS", "0")
+    assert "Set it to a whole number above 0" in workspace.attempt("build", "--select", "probe").log
+
+
 def test_dbt_passes_on_every_setting():
     names = re.search(r"for name in \[(.*?)\]", (ROOT / "macros/inputs/vars.sql").read_text(), re.DOTALL)[1]
     assert sorted(re.findall(r"'(\w+)'", names)) == sorted(Settings.model_fields)
