@@ -1,62 +1,13 @@
-{% set source = input_table('experiment') if input_table('experiment').provided else input_table('customers') %}
-{% set kinds = column_kinds('select * from ' ~ ref('staged_customers')) if source.protected else {} %}
--- depends_on: {{ ref('staged_customers') }}, {{ ref('run_settings') }}
-
--- This is the only model that reads protected columns.
-with latest as (
-
-    select * from {{ ref('staged_customers') }}
-    where {{ 'true' if source.protected else 'false' }}
-    qualify row_number() over (partition by customer_id order by version_order desc, known_on desc) = 1
-
-),
-
-members as (
-
-    {{ literal_rows({'customer_id': 'string', 'attribute': 'string', 'protected_group': 'string'}, []) }}
-    {% for name in source.protected %}
-        {% set column = 'latest.extra_' ~ name %}
-        {% set kind = kinds['extra_' ~ name] %}
-        {% set number = 'floor(' ~ days_between('cast(' ~ column ~ ' as date)', 'settings.as_of') ~ ' / 365.25)' if kind == 'time' else column %}
-        union all
-        select
-            latest.customer_id,
-            '{{ name }}',
-            {% if kind == 'text' %}
-                {{ column }}
-            {% else %}
-                {# Ages and years go into decades; small numbers are codes. #}
-                case
-                    when {{ number }} < 10 then cast(cast({{ number }} as int) as string)
-                    when {{ number }} >= 10 then concat(cast(10 * floor({{ number }} / 10) as int), 's')
-                end
-            {% endif %}
-        from latest
-        cross join {{ ref('run_settings') }} as settings
-    {% endfor %}
-
-),
-
-reachable as (
-
-    select distinct customer_id from {{ ref('candidates') }}
-    where excluded_because is null
-
-),
-
-contact_terms as (
+with contact_terms as (
 
     select
-        members.attribute,
-        audience.household_id,
-        coalesce(members.protected_group, '(unknown)') as protected_group,
+        attribute,
+        household_id,
+        protected_group,
         cast(1 as double) as weight,
-        cast(list.customer_id is not null as int) as term,
-        cast(reachable.customer_id is not null as int) as is_reachable
-    from members
-    inner join {{ ref('audience') }} as audience on members.customer_id = audience.customer_id
-    left join reachable on members.customer_id = reachable.customer_id
-    left join {{ ref('proposed_list') }} as list on members.customer_id = list.customer_id
+        cast(is_listed as int) as term,
+        cast(is_reachable as int) as is_reachable
+    from {{ ref('protected_groups') }}
 
 ),
 

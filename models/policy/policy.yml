@@ -138,6 +138,8 @@ models:
         description: The effect at which the action pays for itself.
       - name: households_to_break_even
         description: The test size that would detect that effect.
+  - name: protected_groups
+    description: Each customer's group for each protected attribute, and whether they are on today's list.
   - name: fairness_audit
     description: Today's contact rate in each protected group of ten or more customers.
     columns:
