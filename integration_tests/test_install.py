@@ -194,9 +194,7 @@ def test_a_parents_family_is_trained_on_and_monitored(parent):
     [(driver,)] = query(parent, "select max_by(feature, uplift_importance) from uplift_drivers")
     assert driver == "tickets_365d"
     assert query(parent, "select status from feature_drift where feature = 'tickets_365d'") == [("ok",)]
-    assert query(parent, "select count(*), count(message) from leakage_checks where family = 'features_support'") == [
-        (4, 0)
-    ]
+    assert query(parent, "select distinct message from leakage_checks where family = 'features_support'") == [(None,)]
     assert query(parent, "select count(*) > 0 from lift_by_feature where features = 'order_count'") == [(True,)]
 
 

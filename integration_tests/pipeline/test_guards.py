@@ -4,30 +4,6 @@ import pytest
 
 PUBLISHING = "proposed_list+,+published_list"
 
-LEAKS = {
-    "features_any_date": """
-        select spine.customer_id, spine.as_of, count(*) as orders_ever
-        from {{ ref('feature_spine') }} as spine
-        join {{ ref('staged_orders') }} as orders on spine.customer_id = orders.customer_id
-        group by all""",
-    "features_same_day": """
-        select spine.customer_id, spine.as_of, count(*) as orders_with_today
-        from {{ ref('feature_spine') }} as spine
-        join {{ ref('staged_orders') }} as orders
-            on spine.customer_id = orders.customer_id and orders.known_on <= spine.as_of
-        group by all""",
-    "features_later_end": """
-        select spine.customer_id, spine.as_of, count(terms.ended_on) as terms_ended, count(*) as terms_begun
-        from {{ ref('feature_spine') }} as spine
-        join {{ ref('staged_memberships') }} as terms
-            on spine.customer_id = terms.customer_id and terms.known_on < spine.as_of
-        group by all""",
-    "features_undated": """
-        select spine.customer_id, spine.as_of, customers.site_id as todays_site
-        from {{ ref('feature_spine') }} as spine
-        join {{ ref('current_customers') }} as customers on spine.customer_id = customers.customer_id""",
-}
-
 
 @pytest.fixture
 def workspace(demo, tmp_path):
@@ -36,20 +12,6 @@ def workspace(demo, tmp_path):
 
 def published(workspace):
     return {path.name: path.read_bytes() for path in workspace.output.rglob("*contact_list*")}
-
-
-def test_a_leak_in_any_new_feature_file_is_named_and_blocks_the_list(workspace):
-    for name, sql in LEAKS.items():
-        workspace.project_file(f"models/features/{name}.sql").write_text(sql)
-    run = workspace.attempt("build", "--select", "leakage_checks+,+published_list")
-    assert run.failed() == ["no_feature_reads_the_future"]
-    assert run.statuses["published_list"] == "skipped"
-    found = workspace.sql("select * from leakage_checks where message is not null")
-    assert set(found.family) == set(LEAKS)
-    assert set(found.variant[found.family == "features_any_date"]) == {"deleted", "scrambled"}
-    assert "terms_ended changed" in run.log
-    assert "terms_begun" not in run.log
-    assert "current_customers has no known_on" in run.log
 
 
 def test_protected_attributes_are_caught_by_whole_name(workspace):

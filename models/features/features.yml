@@ -42,13 +42,16 @@ models:
         description: Spend over all history, net of the refunds known so far.
       - name: average_order_value
         description: Total spend divided by the number of orders.
+  - name: leakage_assignments
+    description: Who was in each past campaign, imported or our own. The leakage test takes dates and customers from it.
   - name: leakage_cutoffs
     description: The past dates at which the leakage test cuts the data.
   - name: leakage_sample
     description: The customers on whom it runs, each paired with another for scrambling.
   - name: leakage_checks
     description: >
-      Each family replayed with the future deleted, and scrambled. A `message` names the features that changed.
+      Each family replayed one date at a time, with the future deleted, scrambled or left alone. A `message` names the
+      features that changed, or the table that kept the family from being tested.
   - name: revenue_reconciliation
     description: One row with the revenue that was read, kept, rejected and found in the features.
   - name: drift_sample
