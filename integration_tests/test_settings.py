@@ -24,6 +24,9 @@ TRIAL = {"path": "trial.csv", "treatment": "arm", "control": "none", "outcome": 
         ({"budget": "£500"}, "budget cannot be '£500'. It should be a valid number"),
         ({"budget": float("nan")}, "budget cannot be nan"),
         ({"holdout_share": 5}, "holdout_share cannot be 5. It should be less than 1."),
+        ({"psi_warn": 0}, "psi_warn cannot be 0. It should be greater than 0."),
+        ({"psi_fail": -1}, "psi_fail cannot be -1. It should be greater than 0."),
+        ({"psi_warn": 0.3, "psi_fail": 0.25}, "psi_warn (0.3) cannot be above psi_fail (0.25)."),
         ({"as_of": 1781481600}, "such as 2026-06-15"),
         ({"as_of": 0}, "such as 2026-06-15"),
         ({"as_of": "2026-06-15 09:30:00"}, "no time of day"),
@@ -57,6 +60,20 @@ def test_a_bad_setting_is_refused_in_one_plain_line(given, expected):
 @pytest.mark.parametrize("as_of", [20260615, "20260615", "2026-06-15", "2026-06-15 00:00:00", date(2026, 6, 15)])
 def test_a_date_is_read_as_schedulers_write_it(as_of):
     assert parse({"as_of": as_of}).as_of == date(2026, 6, 15)
+
+
+@pytest.mark.parametrize(
+    ("given", "limits"),
+    [
+        ({}, (0.2, 0.25)),
+        ({"psi_fail": 0.5}, (0.2, 0.5)),
+        ({"psi_fail": 0.1, "psi_warn": None}, (0.1, 0.1)),
+        ({"psi_warn": 0.4}, (0.4, 0.4)),
+    ],
+)
+def test_an_unset_drift_limit_gives_way_to_the_one_that_is_set(given, limits):
+    settings = parse(given)
+    assert (settings.psi_warn, settings.psi_fail) == limits
 
 
 def test_text_from_an_environment_variable_means_what_it_says():

@@ -82,12 +82,14 @@
         indices.psi,
         case
             when exempt.feature is not null then 'exempt'
-            when indices.noise_ceiling is null or indices.noise_ceiling > greatest(0.2, indices.psi) then 'insufficient_data'
-            when indices.psi > 0.25 then 'retrain'
-            when indices.psi > 0.2 then 'alert'
+            when indices.noise_ceiling is null or indices.noise_ceiling > greatest(settings.psi_warn, indices.psi)
+                then 'insufficient_data'
+            when indices.psi > settings.psi_fail then 'retrain'
+            when indices.psi > settings.psi_warn then 'alert'
             else 'ok'
         end as status,
         indices.model_version
     from indices
+    cross join {{ ref('run_settings') }} as settings
     left join {{ ref('drift_exemptions') }} as exempt on indices.feature = exempt.feature
 {% endmacro %}

@@ -61,7 +61,8 @@ def test_each_limit_is_checked_on_the_real_list(workspace):
         assert words in run.log
 
 
-def test_drift_warns_then_fails_and_only_that_action_stops_ranking(workspace):
+def plant_drift(workspace):
+    """A PSI of 0.39 for mot_reminder, and of 0.23 for bike_service."""
     # Moving customers into the missing bin gives a PSI that can be set by hand: about (p - 1e-4) ln(p / 1e-4).
     workspace.sql("""
         delete from main_demo_state.decision_log;
@@ -77,6 +78,21 @@ def test_drift_warns_then_fails_and_only_that_action_stops_ranking(workspace):
         update drift_sample set feature__spend_91d = null
         where customer_id in (select customer_id from drift_sample order by md5(customer_id) limit 380)
     """)
+
+
+def test_the_drift_limits_are_settings(workspace):
+    plant_drift(workspace)
+    selected = ["+checked_settings", "run_settings", "feature_drift", "new_readings", "alerts"]
+    run = workspace.build("--select", *selected, psi_warn=0.3, psi_fail=0.5)
+    assert run.statuses["no_action_has_drifted"] == "pass"
+    assert run.warned() == ["no_action_is_close_to_drifting"]
+    assert "mot_reminder: orders_91d has drifted" in run.log
+    assert "bike_service" not in run.log
+    assert set(workspace.sql("select threshold from new_readings where monitor = 'drift'").threshold) == {0.5}
+
+
+def test_drift_warns_then_fails_and_only_that_action_stops_ranking(workspace):
+    plant_drift(workspace)
     run = workspace.attempt("build", "--select", "feature_drift+,+published_list", "alerts")
     assert run.failed() == ["no_action_has_drifted"]
     assert run.warned() == ["no_action_is_close_to_drifting"]

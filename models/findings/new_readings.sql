@@ -7,7 +7,7 @@ with drift as (
         actions.action_id as subject,
         count(drift.feature) as n,
         max(drift.psi) as value,
-        0.25 as threshold,
+        settings.psi_fail as threshold,
         case
             when bool_or(drift.status = 'retrain') then 'retrain'
             when bool_or(drift.status = 'alert') then 'alert'
@@ -15,9 +15,10 @@ with drift as (
             else 'insufficient_data'
         end as status
     from {{ ref('staged_actions') }} as actions
+    cross join {{ ref('run_settings') }} as settings
     left join {{ ref('feature_drift') }} as drift
         on actions.action_id = drift.action_id and drift.status in ('ok', 'alert', 'retrain')
-    group by actions.action_id
+    group by actions.action_id, settings.psi_fail
 
 ),
 

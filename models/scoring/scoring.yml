@@ -28,7 +28,7 @@ models:
         description: Today's customers against those at the model's last campaign.
       - name: status
         description: >
-          `ok`; `alert` above 0.2; `retrain` above 0.25; `insufficient_data`; or `exempt` for clock and calendar
-          features.
+          `ok`; `alert` above `psi_warn`; `retrain` above `psi_fail`; `insufficient_data`; or `exempt` for clock and
+          calendar features.
       - name: model_version
         description: The model whose bins these are.

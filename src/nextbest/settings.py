@@ -162,6 +162,10 @@ class Settings(Section):
     )
     salt: str = Field("nextbest", description="Seeds every random draw. It cannot change once a list is logged.")
 
+    psi_warn: float = Field(0.2, gt=0, description="Drift: a PSI above this warns. Unset, it is at most psi_fail.")
+    psi_fail: float = Field(
+        0.25, gt=0, description="Drift: a PSI above this refits the model, then fails. Unset, it is at least psi_warn."
+    )
     max_unsubscribe_rate: Share = Field(0.01, description="Guardrail: unsubscribes per message on a channel.")
     max_complaint_rate: Share = Field(0.003, description="Guardrail: complaints per message on a channel.")
     max_contacts_per_week: float = Field(
@@ -211,6 +215,17 @@ def parse(given: dict[str, Any], own_names: Iterable[str] = (), shared_names: It
             for name in SOURCES
             if name in given
         ]
+    if settings.psi_warn > settings.psi_fail:
+        # A limit that was left unset gives way to the one that was set.
+        if "psi_warn" not in stated:
+            settings = settings.model_copy(update={"psi_warn": settings.psi_fail})
+        elif "psi_fail" not in stated:
+            settings = settings.model_copy(update={"psi_fail": settings.psi_warn})
+        else:
+            problems.append(
+                f"The setting psi_warn ({settings.psi_warn}) cannot be above psi_fail ({settings.psi_fail}). "
+                "Lower psi_warn, or raise psi_fail."
+            )
     if problems:
         raise UserError("\n".join(problems))
     today = datetime.now(settings.timezone).date()
