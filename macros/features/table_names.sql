@@ -61,8 +61,8 @@
             {% endif %}
         {% elif word in statements_on_a_table and before == '(' %}
             {% set scope.clause, scope.expects_table = word, true %}
-        {% elif scope.clause == 'from' and word in ['join', ',', 'lateral'] %}
-            {% set scope.expects_table = true %}
+        {% elif word == 'join' or scope.clause == 'from' and word in [',', 'lateral'] %}
+            {% set scope.clause, scope.expects_table = 'from', true %}
         {% elif is_table and words[i + 1] == '(' %}
             {% do found.append(tokens[i] ~ '(' ~ file_name(tokens[i + 2]) ~ ')') if name not in row_makers %}
         {% elif is_table and name not in scope.ctes %}
