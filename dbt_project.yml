@@ -10,7 +10,7 @@ flags:
 
 on-run-start:
   - "{{ nextbest.limit_threads() }}"
-  - "{{ nextbest.create_state() }}"
+  - "{{ nextbest.start_run() }}"
 on-run-end:
   - "{{ nextbest.print_summary(results) }}"
 

@@ -5,7 +5,7 @@ with days as (
     select
         max(policies.as_of) as before_on,
         settings.as_of as now_on
-    from {{ source('nextbest_state', 'policy_log') }} as policies
+    from {{ history('policy_log') }} as policies
     inner join {{ ref('run_settings') }} as settings on policies.as_of < settings.as_of
     group by settings.as_of
 
@@ -64,7 +64,7 @@ policies as (
             {{ 'action_id' if name == 'model_version' else "'(all)'" }} as action_id,
             '{{ name }}' as setting,
             coalesce(cast({{ name }} as string), 'none') as value
-        from {{ source('nextbest_state', 'policy_log') }}
+        from {{ history('policy_log') }}
         {{ 'union' if not loop.last }}
     {% endfor %}
 

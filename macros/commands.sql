@@ -1,11 +1,13 @@
 {# dbt run-operation pause --args '{action: mot_reminder, by: NAME, reason: WHY}', or with a channel. #}
 {% macro pause(action=none, channel=none, by=none, reason=none) %}
+    {% do nextbest.begin_command(by, reason) %}
     {% do nextbest.log_control([nextbest.controlled(action, channel)], 'pause', by, reason) %}
 {% endmacro %}
 
 
 {# Ends a pause or a stop, or with `policy: true` a revert. The monitors then start afresh. #}
 {% macro resume(action=none, channel=none, policy=false, by=none, reason=none) %}
+    {% do nextbest.begin_command(by, reason) %}
     {% set targets = [['policy', 'all'] if policy else nextbest.controlled(action, channel)] %}
     {% if action and nextbest.rows_of(ref('action_policies'), 'has_decayed and action_id = ' ~ nextbest.text_literal(action)) %}
         {% do targets.append(['decay', action]) %}
@@ -16,8 +18,9 @@
 
 {# Serves one registered version of an action's model, whatever is promoted later, until `unpin`. #}
 {% macro pin(version=none, by=none, reason=none) %}
+    {% do nextbest.begin_command(by, reason) %}
     {% set models = run_query(
-        'select action_id from (' ~ nextbest.usable_models(ref('model_registry')) ~ ') as usable where model_version = '
+        'select action_id from (' ~ nextbest.usable_models(nextbest.history('model_registry')) ~ ') as usable where model_version = '
         ~ nextbest.text_literal(version)
     ).rows %}
     {% if not models %}
@@ -30,16 +33,58 @@
 
 
 {% macro unpin(action=none, by=none, reason=none) %}
+    {% do nextbest.begin_command(by, reason) %}
     {% do nextbest.log_control([['pin', nextbest.controlled(action, none)[1]]], 'resume', by, reason) %}
 {% endmacro %}
 
 
 {# States that a day's list was never sent, so that it is neither learnt from, nor costed, nor counted as contact. #}
 {% macro void(day=none, by=none, reason=none) %}
-    {% if not nextbest.rows_of(ref('decisions'), 'cast(as_of as string) = ' ~ nextbest.text_literal(day) ~ ' limit 1') %}
-        {{ exceptions.raise_compiler_error('No decisions are logged for ' ~ day ~ '. Give `day` as YYYY-MM-DD.') }}
+    {% do nextbest.begin_command(by, reason) %}
+    {% set on_the_day = 'cast(as_of as string) = ' ~ nextbest.text_literal(day) %}
+    {% if not run_query('select 1 from ' ~ nextbest.history('decision_log') ~ ' as logged where ' ~ on_the_day ~ ' limit 1').rows %}
+        {{ exceptions.raise_compiler_error('No decisions stand for ' ~ day ~ '. Give `day` as YYYY-MM-DD.') }}
+    {% endif %}
+    {% set runs = run_query('select * from ' ~ nextbest.history('run_log') ~ ' as runs order by run_number desc limit 1').rows %}
+    {% if runs and runs[0].as_of | string == day | string %}
+        {% do nextbest.withdraw_list_table() %}
+        {% set is_emptied = nextbest.empty_list_files(runs[0], ref('contact_list')) %}
+        {% do log('nextbest: ' ~ (
+            'contact_list.csv has been emptied.' if is_emptied else 'If contact_list.csv still holds that list, remove it.'
+        ), info=true) %}
     {% endif %}
     {% do nextbest.log_control([['day', day]], 'void', by, reason) %}
+{% endmacro %}
+
+
+{# Ends the remembered suppressions of a customer, or of a list of them; or, with `opt_outs: true`, their opt-outs. #}
+{% macro unsuppress(customer=none, by=none, reason=none, opt_outs=false) %}
+    {% do nextbest.begin_command(by, reason) %}
+    {% set ends, what = source('nextbest_state', 'bar_end_log'), 'opt-out' if opt_outs is true else 'suppression' %}
+    {% set bars = [] %}
+    {% for id in (customer if customer is sequence and customer is not string else [customer]) %}
+        {% set theirs = nextbest.rows_of(ref('bars'), [
+            nextbest.loose_id('customer_id') ~ ' = ' ~ nextbest.loose_id(nextbest.text_literal(id)),
+            "kind " ~ ('<>' if opt_outs is true else '=') ~ " 'suppression'",
+            'not is_exported and ended_because is null and bar_id not in (select bar_id from ' ~ ends ~ ')',
+        ] | join(' and ')) %}
+        {% if not theirs %}
+            {{ exceptions.raise_compiler_error(
+                'Customer ' ~ id ~ ' has no remembered ' ~ what ~ ' that was missing from the last export, so nothing was changed. '
+                ~ 'The table missing_bars lists those who have. End one that the export still has at its source. '
+                ~ 'Put an id with leading zeros in quotes.'
+            ) }}
+        {% endif %}
+        {% for bar in theirs %}
+            {% set texts = [] %}
+            {% for text in [bar.bar_id, bar.customer_id, 'lifted', by, reason] %}{% do texts.append(nextbest.text_literal(text)) %}{% endfor %}
+            {% do bars.append('(' ~ texts | join(', ') ~ ', current_date)') %}
+        {% endfor %}
+    {% endfor %}
+    {% do nextbest.run_together([
+        'insert into ' ~ ends ~ ' (bar_id, customer_id, ended_because, decided_by, reason, as_of) values ' ~ bars | unique | join(', ')
+    ]) %}
+    {% do log('nextbest: ended ' ~ bars | length ~ ' remembered ' ~ what ~ '(s). It takes effect at the next dbt build.', info=true) %}
 {% endmacro %}
 
 
@@ -53,26 +98,31 @@
 {% endmacro %}
 
 
-{% macro log_control(targets, event, by, reason, version=none) %}
+{% macro begin_command(by, reason) %}
     {% if not (by and reason) %}
         {{ exceptions.raise_compiler_error('Say who you are and why, with `by` and `reason`.') }}
     {% endif %}
-    {% set history = source('nextbest_state', 'control_log') %}
     {# Without the build's own input settings, this would go to another input's history and stop nothing. #}
     {% set built = nextbest.rows_of(ref('run_settings')) %}
-    {% if not built or built[0].state_schema != history.schema %}
+    {% if not built or built[0].state_schema != source('nextbest_state', 'control_log').schema %}
         {{ exceptions.raise_compiler_error('Give this command the same --vars as the last dbt build.') }}
     {% endif %}
-    {% do nextbest.refuse_other_formats(source('nextbest_state', 'state_format')) %}
+    {% do nextbest.open_state() %}
+{% endmacro %}
+
+
+{% macro log_control(targets, event, by, reason, version=none) %}
+    {% set controls = source('nextbest_state', 'control_log') %}
     {% for scope, subject in targets %}
         {% call statement('log_control') %}
-            insert into {{ history }} (event_number, as_of, scope, subject, event, version, decided_by, reason)
+            insert into {{ controls }} (event_number, as_of, scope, subject, event, version, decided_by, reason, run_number)
             select
-                (select coalesce(max(event_number), 0) + 1 from {{ history }}),
-                coalesce((select max(as_of) + 1 from {{ source('nextbest_state', 'decision_log') }}), current_date),
+                (select coalesce(max(event_number), 0) + 1 from {{ controls }}),
+                coalesce((select max(as_of) + 1 from {{ nextbest.history('decision_log') }} as logged), current_date),
                 {% for text in [scope, subject, event, version, by, reason] %}
-                    {{ 'null' if text is none else nextbest.text_literal(text) }}{{ ',' if not loop.last }}
+                    {{ 'null' if text is none else nextbest.text_literal(text) }},
                 {% endfor %}
+                (select max(run_number) from {{ source('nextbest_state', 'run_log') }} where is_published)
         {% endcall %}
     {% endfor %}
     {% do adapter.commit() %}

@@ -78,6 +78,47 @@
 {%- endmacro %}
 
 
+{# Runs statements so that all take effect or none, where the engine can. #}
+{% macro run_together(statements) -%}
+    {% do adapter.dispatch('run_together', 'nextbest')(statements) %}
+{%- endmacro %}
+
+{% macro default__run_together(statements) -%}
+    {% call statement('together') %}{{ statements | join(';\n') }}{% endcall %}
+    {% do adapter.commit() %}
+{%- endmacro %}
+
+
+{# The statements that replace each row of a table with these values of it. #}
+{% macro replace_rows(table, values) -%}
+    {{ return(adapter.dispatch('replace_rows', 'nextbest')(table, values)) }}
+{%- endmacro %}
+
+{% macro default__replace_rows(table, values) -%}
+    {{ return(['create or replace table ' ~ table ~ ' as select ' ~ values ~ ' from ' ~ table]) }}
+{%- endmacro %}
+
+
+{# Leaves only the header of a run's published list, and returns whether it could. #}
+{% macro empty_list_files(run, list) -%}
+    {{ return(adapter.dispatch('empty_list_files', 'nextbest')(run, list)) }}
+{%- endmacro %}
+
+{% macro default__empty_list_files(run, list) -%}
+    {% set files = [run.output_folder ~ '/contact_list.csv', run.output_folder ~ '/tables/contact_list.parquet'] %}
+    {# A copy of the database has the same rows, and must not touch the files. #}
+    {% set is_ours = run_query(
+        'select 1 from duckdb_databases(), read_text(' ~ nextbest.text_literal(run.output_folder ~ '/.owner.json') ~ ')'
+        ~ ' where database_name = current_database() and path = ' ~ nextbest.text_literal(run.database_path)
+        ~ ' and contains(content, ' ~ nextbest.text_literal(run.run_id) ~ ')'
+    ).rows %}
+    {% for file in files if is_ours %}
+        {% do run_query('copy (select * from ' ~ list ~ ' where false) to ' ~ nextbest.text_literal(file)) %}
+    {% endfor %}
+    {{ return(is_ours | length > 0) }}
+{%- endmacro %}
+
+
 {% macro limit_threads() -%}
     {{ adapter.dispatch('limit_threads', 'nextbest')() }}
 {%- endmacro %}
@@ -85,9 +126,8 @@
 {# DuckDB starts a thread for each core however little memory it has, and then runs out where it could have spilled. #}
 {% macro default__limit_threads() -%}
     {% set given = env_var('NEXTBEST_THREADS', '') %}
-    {% if given and not (given.isdigit() and given | int) %}
-        {{ exceptions.raise_compiler_error('NEXTBEST_THREADS is ' ~ given ~ '. Set it to a whole number above 0, or unset it.') }}
-    {% endif %}
+    {# The settings' check refuses any other value, once the old list has been withdrawn. #}
+    {% set given = given if given.isdigit() and given | int %}
     {# A project with a profile of its own has chosen for itself. #}
     {% if execute and (given or target.profile_name.startswith('nextbest')) %}
         {% do run_query('set threads = ' ~ (given or "least(current_setting('threads'), greatest(1, "

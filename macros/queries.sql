@@ -9,6 +9,11 @@
 {% endmacro %}
 
 
+{% macro exists(node) %}
+    {{ return(load_relation(nextbest.relation_of(node)) is not none) }}
+{% endmacro %}
+
+
 {# A query's columns as {name: 'number' | 'boolean' | 'time' | 'text'}. #}
 {% macro column_kinds(sql) %}
     {% set kinds = {} %}

@@ -40,4 +40,22 @@
 {%- endmacro %}
 
 
+{% macro spark__run_together(statements) -%}
+    {% for sql in statements %}{% do run_query(sql) %}{% endfor %}
+{%- endmacro %}
+
+{# Spark cannot overwrite a table from itself. A copy that a kill has left is whole, and is used. #}
+{% macro spark__replace_rows(table, values) -%}
+    {% set copy = table | replace('`', '') ~ '__replaced' %}
+    {{ return([
+        'create table if not exists ' ~ copy ~ ' as select ' ~ values ~ ' from ' ~ table,
+        'insert overwrite ' ~ table ~ ' select * from ' ~ copy,
+        'drop table ' ~ copy,
+    ]) }}
+{%- endmacro %}
+
+{% macro spark__empty_list_files(run, list) -%}
+    {{ return(false) }}
+{%- endmacro %}
+
 {% macro spark__limit_threads() %}{% endmacro %}

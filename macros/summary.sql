@@ -12,9 +12,12 @@
     {% for result in ours %}
         {% do statuses.update({result.node.name: result.status | string}) %}
     {% endfor %}
+    {% for notice in (nextbest.built_rows('input_notices', 'true order by message') if statuses.get('input_notices') == 'success' else []) %}
+        {% do log('nextbest: ' ~ notice.message, info=true) %}
+    {% endfor %}
     {% set has_report = statuses.get('published_report') == 'success' %}
     {% set lines = nextbest.findings() if has_report else [] %}
-    {% do lines.append('List: ' ~ nextbest.list_outcome(statuses.get('published_list'), has_report)) %}
+    {% do lines.append('List: ' ~ nextbest.list_outcome(statuses, has_report)) %}
     {% do lines.append('Report: ' ~ (
         nextbest.built_rows('published_report')[0].path if has_report else 'not written by this run. Any report.html is from an earlier one.'
     )) %}
@@ -56,20 +59,23 @@
 {% endmacro %}
 
 
-{% macro list_outcome(status, has_report) %}
-    {% if status != 'success' %}
+{% macro list_outcome(statuses, has_report) %}
+    {% if not statuses.get('list_files') %}
+        {{ return('not part of this run. Any contact_list.csv is from an earlier one.') }}
+    {% elif statuses.list_files != 'success' %}
         {% set is_blocked = has_report and nextbest.built_rows('check_results') | selectattr('status', 'eq', 'failed') | list %}
-        {{ return(
-            ('BLOCKED.' if is_blocked else 'NOT PUBLISHED.' if status else 'not part of this run.')
-            ~ ' Any contact_list.csv is from an earlier run' ~ (': do not send it.' if status or is_blocked else '.')
-        ) }}
+        {% set claim = nextbest.built_rows('output_claim')[0] if statuses.get('output_claim') == 'success' else {} %}
+        {{ return(('BLOCKED.' if is_blocked else 'NOT PUBLISHED.') ~ (
+            ' This was a draft.' if nextbest.is_draft()
+            else ' There is no contact_list.csv to send.' if claim.is_cleared
+            else ' Any contact_list.csv is not from this run: do not send it.'
+        )) }}
     {% endif %}
-    {% set files = nextbest.built_rows('published_list', "path like '%.csv'") %}
-    {% if not files %}
-        {{ return('none. A list needs actions, and consent and suppressions given or waived.') }}
-    {% endif %}
-    {% set messages = run_query('select count(*) from ' ~ nextbest.built_relation('contact_list')).rows[0][0] %}
-    {{ return('{:,.0f} messages in '.format(messages) ~ files[0].path) }}
+    {% set file = nextbest.built_rows('list_files')[0] %}
+    {{ return(
+        ('a DRAFT of ' if nextbest.is_draft() else '') ~ '{:,.0f} messages in '.format(file.messages) ~ file.path if file.path
+        else 'none. A list needs actions, and consent and suppressions given or waived.'
+    ) }}
 {% endmacro %}
 
 

@@ -16,6 +16,42 @@ sources:
         description: One row, written when the state is created. docs/stored-state.md describes each format.
         columns:
           - {name: format_version, data_type: int, description: The layout of these tables and of the models' JSON.}
+      - name: run_log
+        description: A row when a run's rows are logged, and another once it has published. Only then do they count.
+        columns:
+          - {name: run_number, data_type: int, description: Rises with each day decided. A repeat of that day keeps the number.}
+          - {name: run_id, data_type: string, description: "dbt's id for the run, which the output folder also holds."}
+          - {name: as_of, data_type: date, description: Its reference date.}
+          - {name: makes_list, data_type: boolean, description: Whether it made a list.}
+          - {name: database_path, data_type: string, description: Where the database was.}
+          - {name: output_folder, data_type: string, description: Where it published.}
+          - {name: is_published, data_type: boolean, description: Which of the two rows this is.}
+      - name: bar_log
+        description: Every suppression and opt-out that an export has ever had.
+        columns:
+          - {name: bar_id, data_type: string, description: Names it in `bar_end_log`.}
+          - {name: customer_id, data_type: string, description: The id as the export had it.}
+          - {name: kind, data_type: string, description: "`suppression`, `withdrawal` of consent, `unsubscribe` or `complaint`."}
+          - {name: written_channel, data_type: string, description: The channel or purpose as the export had it.}
+          - {name: reason, data_type: string, description: A suppression's reason.}
+          - {name: starts_at, data_type: timestamp, description: When it began.}
+          - {name: ends_on, data_type: date, description: A suppression's last day; empty if it has none.}
+          - {name: known_on, data_type: date, description: The day that it came on file.}
+          - {name: seen_at, data_type: timestamp, description: "When a run first read it, in UTC."}
+      - name: bar_end_log
+        description: The rows of `bar_log` that are no longer remembered.
+        columns:
+          - {name: bar_id, data_type: string, description: The bar.}
+          - {name: customer_id, data_type: string, description: Its customer.}
+          - {name: ended_because, data_type: string, description: "`lifted` by a person, `replaced` by another end date, or `dropped` from a table of current suppressions."}
+          - {name: decided_by, data_type: string, description: "A person's name, or `nextbest`."}
+          - {name: reason, data_type: string, description: The person's reason.}
+          - {name: as_of, data_type: date, description: The day.}
+      - name: household_spellings
+        description: E-mail addresses that format 1 knew only with capitals. They keep their place in or out of the holdout.
+        columns:
+          - {name: household_id, data_type: string, description: The household's id today.}
+          - {name: drawn_as, data_type: string, description: The spelling that its holdout draw is taken from.}
       - name: model_registry
         description: Every model ever fitted, whether or not it was promoted.
         columns:
@@ -38,6 +74,7 @@ sources:
           - {name: promoted, data_type: boolean, description: Whether the model went into service.}
           - {name: promotion_reason, data_type: string, description: Why it did or did not.}
           - {name: model, data_type: string, description: "JSON: one model, or one a fold, with its preprocessing."}
+          - {name: run_number, data_type: int, description: "The run that wrote it; empty in format 1."}
       - name: estimate_log
         description: Every figure measured when a model was fitted. It holds no customer.
         columns:
@@ -65,7 +102,7 @@ sources:
           - {name: label, data_type: string, description: The bin in words.}
           - {name: n, data_type: bigint, description: Sampled customers in the bin.}
       - name: decision_log
-        description: Every decision ever published, sent or withheld.
+        description: Every decision ever logged, sent or withheld. The model `decisions` has those that count.
         columns:
           - {name: decision_id, data_type: string, description: "Pass it back in `contacts`, so a send is counted once."}
           - {name: as_of, data_type: date, description: The day of the decision.}
@@ -85,6 +122,7 @@ sources:
           - {name: outcome_if_treated, data_type: double, description: The outcome it expected with one.}
           - {name: expected_value, data_type: double, description: The profit that the policy expected.}
           - {name: expected_cost, data_type: double, description: The contact cost plus the expected discount.}
+          - {name: run_number, data_type: int, description: "The run that wrote it; empty in format 1."}
       - name: list_log
         description: What re-runs changed in a day's list. The first list of a day is its treated decisions.
         columns:
@@ -92,6 +130,7 @@ sources:
           - {name: revision, data_type: int, description: The version of the list that the change made; from 2 upwards.}
           - {name: decision_id, data_type: string, description: The message.}
           - {name: is_listed, data_type: boolean, description: "False if it was taken off, and true if it was put back."}
+          - {name: run_number, data_type: int, description: "The run that wrote it; empty in format 1."}
       - name: household_log
         description: Every household that each customer has been seen in, so that a suppression outlives their row.
         columns:
@@ -113,6 +152,7 @@ sources:
           - {name: eligibility, data_type: string, description: "The setting on that day, as JSON."}
           - {name: salt, data_type: string, description: "The setting on that day, which must not change."}
           - {name: suppression_rows, data_type: bigint, description: The size of the suppressions table on that day.}
+          - {name: run_number, data_type: int, description: "The run that wrote it; empty in format 1."}
       - name: control_log
         description: Every pause, stop, revert, pin and resume, by a person or by a monitor.
         columns:
@@ -124,6 +164,7 @@ sources:
           - {name: version, data_type: string, description: The model that was pinned or the policy reverted to.}
           - {name: decided_by, data_type: string, description: "A person's name, or `nextbest`."}
           - {name: reason, data_type: string, description: Why.}
+          - {name: run_number, data_type: int, description: "The run that wrote it, or the last before a person did; empty in format 1."}
       - name: monitor_log
         description: Every reading of drift, calibration, decay and the guardrails.
         columns:
@@ -134,6 +175,7 @@ sources:
           - {name: value, data_type: double, description: "The worst PSI, the ECE, the share of the promise kept, or the rate."}
           - {name: threshold, data_type: double, description: The level that it is judged against.}
           - {name: status, data_type: string, description: "`ok`, `insufficient_data`, or what is wrong."}
+          - {name: run_number, data_type: int, description: "The run that wrote it; empty in format 1."}
       - name: month_log
         description: The measured effect of each action in each month that can no longer change.
         columns:
@@ -146,6 +188,7 @@ sources:
           - {name: treated_outcome, data_type: double, description: The total outcome of those contacted.}
           - {name: effect, data_type: double, description: The effect of a contact on them.}
           - {name: effect_se, data_type: double, description: Its standard error.}
+          - {name: run_number, data_type: int, description: "The run that wrote it; empty in format 1."}
       - name: audit_log
         description: The audit of each closed quarter. The model `compliance_audit` explains the counts.
         columns:
@@ -161,12 +204,14 @@ sources:
           - {name: holdout_violations, data_type: bigint, description: Sends of our actions to the permanent holdout.}
           - {name: holdout_doubtful, data_type: bigint, description: "The same, where the sender may not have known."}
           - {name: control_violations, data_type: bigint, description: Sends of an action that was withheld.}
+          - {name: run_number, data_type: int, description: "The run that wrote it; empty in format 1."}
       - name: erasure_log
         description: The customers that `nextbest erase` removed, whose rows later exports may not bring back.
         columns:
           - {name: customer_digest, data_type: string, description: "The SHA-256 of the id, in hex."}
           - {name: household_id, data_type: string, description: "Their household, for as long as it has other members."}
           - {name: erased_on, data_type: date, description: The day of the erasure.}
+          - {name: loose_digest, data_type: string, description: "The same of the id without case, spaces or zeros; empty in format 1."}
       - name: inherited_suppressions
         description: Erased customers' suppressions, without the reason, which still protect those they lived with.
         columns:

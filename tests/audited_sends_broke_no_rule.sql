@@ -1,3 +1,4 @@
 {{ config(severity='warn') }}
+-- depends_on: {{ ref('recorded_findings') }}
 
 {{ explained_failures(ref('compliance_audit')) }}

@@ -1,1 +1,1 @@
-{{ explained_failures(ref('publish_audit'), "check_name = 'suppression'") }}
+{{ rule_is_kept('suppression') }}

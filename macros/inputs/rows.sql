@@ -48,7 +48,7 @@
         },
         'assignments': probability,
         'experiment': probability,
-        'suppressions': {'ends_at < starts_at': 'ends_at is before starts_at'},
+        'suppressions': {last_day_of_suppression('ends_at') ~ ' < cast(starts_at as date)': 'ends_at is before starts_at'},
         'channels': {'least(max_contacts_per_fortnight, max_sends) < 0': 'a limit is negative'},
         'capacity': {'slots < 0': 'slots is negative'},
     }.get(table_name, {})) }}

@@ -7,7 +7,8 @@
         'learner', 'retrain', 'max_training_rows', 'lift_by', 'eligibility', 'budget', 'holdout_share',
         'control_share', 'explore_share', 'learning_share', 'test_size', 'assumed_response_rate', 'rotation', 'salt',
         'max_unsubscribe_rate', 'max_complaint_rate', 'max_contacts_per_week', 'max_allocation_options',
-        'probability_models', 'customer_value', 'psi_warn', 'psi_fail',
+        'probability_models', 'customer_value', 'psi_warn', 'psi_fail', 'values', 'ignore', 'publish',
+        'current_suppressions_only', 'max_lifted_share',
     ] if var(name, given) is not sameas given %}
         {% set value = var(name) %}
         {% do given.update({name: value if value is string else plain_value(value)}) %}

@@ -8,9 +8,13 @@
 {%- endmacro %}
 
 
-{# A household is in the permanent holdout while this is below holdout_share. Living alone, one's draw is one's own id's. #}
+{#
+    With `settings` and `spellings` (household_spellings) in scope. A household is in the permanent holdout while this is
+    below holdout_share. A customer with no household is drawn by their own id.
+#}
 {% macro holdout_draw(household_id) -%}
-    {{ hex_number("md5(concat(settings.salt, ':holdout:', replace(" ~ household_id ~ ", 'customer ', '')))") }} / power(2, 40)
+    {%- set drawn_as = "replace(coalesce(spellings.drawn_as, " ~ household_id ~ "), 'customer ', '')" -%}
+    {{ hex_number("md5(concat(settings.salt, ':holdout:', " ~ drawn_as ~ '))') }} / power(2, 40)
 {%- endmacro %}
 
 
@@ -35,32 +39,18 @@
 {%- endmacro %}
 
 
-{% macro known_channels() -%}
-    select channel from {{ ref('staged_actions') }} union distinct select channel from {{ ref('staged_channels') }}
+{# What is left of an id when spreadsheets and typists have had their way. nextbest.erasure.loose_id is the same. #}
+{% macro loose_id(id) -%}
+    trim(leading {{ nextbest.text_literal("0+'") }} from regexp_replace(
+        translate(lower({{ id }}), {{ nextbest.text_literal(' \t\u00a0\u202f\u200b') }}, ''), '[.,]0+$', ''
+    ))
 {%- endmacro %}
 
 
-{#
-    Every suppression, held by a customer or, once they are erased, by their household. An empty channel means all of
-    them, and so does one that we do not know, such as `all` or a misspelling.
-#}
-{% macro suppression_rules() %}
-    select
-        held.customer_id,
-        held.household_id,
-        known.channel,
-        held.reason,
-        held.starts_at,
-        held.ends_on,
-        held.known_on
-    from (
-        select customer_id, cast(null as string) as household_id, channel, reason, starts_at, ends_on, known_on
-        from {{ ref('staged_suppressions') }}
-        union all
-        select null, household_id, channel, null, starts_at, ends_on, known_on from {{ ref('erased_suppressions') }}
-    ) as held
-    left join ({{ known_channels() }}) as known on held.channel = known.channel
-{% endmacro %}
+{# Systems write "never" as 31-Dec-99, 1900-01-01 or 1970-01-01, so an end from the last century is no end. #}
+{% macro last_day_of_suppression(ends_at) -%}
+    case when cast({{ ends_at }} as date) > cast('2000-01-01' as date) then cast({{ ends_at }} as date) end
+{%- endmacro %}
 
 
 {# Past messages, once for each suppression that covered them. They need customer_id, household_id, channel, sent_at and sent_on. #}

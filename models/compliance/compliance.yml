@@ -62,8 +62,6 @@ models:
         description: Sends of an action to a household that it was withheld from, while the window was open.
       - name: message
         description: The violations in words, for the quarters that were audited last.
-  - name: published_compliance
-    description: Writes the audit to the output folder.
   - name: list_revisions
     description: One row per message and version of a day's list. Its other columns are those of `contact_list`.
     columns:
@@ -73,3 +71,9 @@ models:
         description: Whether this is the day's last version.
   - name: past_lists
     description: Every day's list as it was last published, with the columns of `contact_list`. Erased customers have no ids.
+  - name: recorded_findings
+    description: Logs the run's readings, settled months and audits, once it has published.
+  - name: published_logs
+    description: The Parquet files of the logs that analysts read.
+    config:
+      post_hook: "{{ stop_on(this) }}"

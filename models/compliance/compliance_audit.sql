@@ -1,4 +1,4 @@
-{{ config(materialized='view', pre_hook="{{ remember('audit_log', ref('new_audits'), ['quarter']) }}") }}
+{{ config(materialized='view') }}
 
 select
     *,
@@ -18,4 +18,4 @@ select
                 '. The view send_violations lists them.'
             )
     end as message
-from {{ source('nextbest_state', 'audit_log') }}
+from {{ history('audit_log') }}

@@ -34,7 +34,7 @@ select
     cast('0001-01-01' as date) as first_day,
     cast('9999-12-31' as date) as last_day,
     null as known_on
-from {{ source('nextbest_state', 'household_log') }} as earlier
+from {{ ref('seen_households') }} as earlier
 where not exists (select 1 from {{ ref('staged_customers') }} as customers where customers.customer_id = earlier.customer_id)
 group by earlier.customer_id
 having count(*) = 1

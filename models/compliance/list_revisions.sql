@@ -1,11 +1,10 @@
 {{ config(materialized='view') }}
--- depends_on: {{ ref('contact_list') }}
 
 with revisions as (
 
     select as_of, 1 as revision from {{ ref('decisions') }}
     union distinct
-    select as_of, revision from {{ source('nextbest_state', 'list_log') }}
+    select as_of, revision from {{ history('list_log') }}
 
 ),
 
@@ -24,7 +23,7 @@ withdrawn as (
         revisions.revision,
         changes.decision_id
     from revisions
-    inner join {{ source('nextbest_state', 'list_log') }} as changes
+    inner join {{ history('list_log') }} as changes
         on revisions.as_of = changes.as_of and revisions.revision >= changes.revision
     group by revisions.revision, changes.decision_id
     having not max_by(changes.is_listed, changes.revision)

@@ -11,4 +11,4 @@ with closed as (
 
 select quarter from closed
 except
-select quarter from {{ source('nextbest_state', 'audit_log') }}
+select quarter from {{ history('audit_log') }}

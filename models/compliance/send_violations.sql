@@ -1,7 +1,7 @@
 {{ config(materialized='view') }}
 {% set send = ['quarter', 'customer_id', 'household_id', 'channel', 'action_id', 'decision_id', 'sent_at'] %}
 {% set sends = 'sends.' ~ send | join(', sends.') %}
-{% set decision_log = source('nextbest_state', 'decision_log') %}
+{% set decision_log = history('decision_log') %}
 
 with suppressed as (
 
@@ -90,7 +90,7 @@ unlisted as (
         not coalesce(named.arm = 'treated' and named.customer_id = sends.customer_id, false)
         and (
             named.decision_id is not null
-            or sends.action_id in (select policies.action_id from {{ source('nextbest_state', 'policy_log') }} as policies)
+            or sends.action_id in (select policies.action_id from {{ history('policy_log') }} as policies)
         )
 
 ),
@@ -114,6 +114,7 @@ held_out as (
     from unlisted as sends
     inner join holdouts on sends.sent_on between holdouts.first_day and holdouts.last_day
     cross join {{ ref('run_settings') }} as settings
+    left join {{ source('nextbest_state', 'household_spellings') }} as spellings on sends.household_id = spellings.household_id
     where
         sends.named_arm = 'holdout'
         or (sends.household_id is not null and {{ holdout_draw('sends.household_id') }} < holdouts.holdout_share)

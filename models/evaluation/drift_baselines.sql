@@ -1,3 +1,3 @@
-{{ config(materialized='view', pre_hook="{{ remember('drift_baselines', ref('new_baselines'), ['model_version']) }}") }}
+{{ config(materialized='view') }}
 
-select * from {{ source('nextbest_state', 'drift_baselines') }}
+{{ with_new_rows('drift_baselines', ref('new_baselines')) }}

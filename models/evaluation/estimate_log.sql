@@ -1,3 +1,3 @@
-{{ config(materialized='view', pre_hook="{{ remember('estimate_log', ref('new_estimates'), ['model_version']) }}") }}
+{{ config(materialized='view') }}
 
-select * from {{ source('nextbest_state', 'estimate_log') }}
+{{ with_new_rows('estimate_log', ref('new_estimates')) }}

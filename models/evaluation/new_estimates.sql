@@ -1,5 +1,3 @@
-{{ config(materialized='view') }}
-
 with gathered as (
 
     {% for name in ['effect_estimates', 'ranking_estimates', 'leaderboard_estimates', 'feature_lift_estimates', 'gate_estimates'] %}

@@ -3,7 +3,7 @@
 -- dbt's monitoring tests sit on this leaf, so that they fail the run without holding back the rest of the list.
 with latest_readings as (
 
-    select * from {{ ref('monitor_log') }}
+    select * from {{ ref('all_readings') }}
     qualify as_of = max(as_of) over (partition by monitor)
 
 )

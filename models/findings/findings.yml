@@ -402,3 +402,7 @@ models:
         description: The lower end of its 95% interval.
       - name: incremental_profit_high
         description: The upper end.
+  - name: input_notices
+    description: What is unused in the input, missing from it or unmatched, in sentences for the log and the report.
+  - name: all_readings
+    description: "`monitor_log` with this run's readings, which are logged only if it publishes."

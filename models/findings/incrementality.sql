@@ -1,11 +1,7 @@
-{{ config(pre_hook="{{ remember(
-    'month_log', '(select * from ' ~ ref('fresh_months') ~ ' where is_settled)', ['action_id', 'month', 'witness']
-) }}") }}
-
 with effects as (
 
     select kept.*
-    from {{ source('nextbest_state', 'month_log') }} as kept
+    from {{ history('month_log') }} as kept
     inner join {{ ref('measured_months') }} as months
         on kept.action_id = months.action_id and kept.month = months.month and kept.witness = months.witness
     where months.is_kept
@@ -14,7 +10,7 @@ with effects as (
     union all
     -- Months that have rolled out of the export stay as they were last measured.
     select kept.*
-    from {{ source('nextbest_state', 'month_log') }} as kept
+    from {{ history('month_log') }} as kept
     inner join {{ ref('orders_feed') }} as feed on kept.month < feed.trusted_from
     where
         not exists (

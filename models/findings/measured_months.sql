@@ -44,5 +44,5 @@ select
     witnessed.*,
     kept.action_id is not null and witnessed.is_settled as is_kept
 from witnessed
-left join {{ source('nextbest_state', 'month_log') }} as kept
+left join {{ history('month_log') }} as kept
     on witnessed.action_id = kept.action_id and witnessed.month = kept.month and witnessed.witness = kept.witness

@@ -1,8 +1,3 @@
-{{ config(
-    materialized='view',
-    pre_hook="{{ remember('monitor_log', ref('new_readings'), ['as_of', 'monitor', 'subject']) }}"
-) }}
--- A reading is logged only after what it calls for has been.
--- depends_on: {{ ref('control_log') }}
+{{ config(materialized='view') }}
 
-select * from {{ source('nextbest_state', 'monitor_log') }}
+select * from {{ history('monitor_log') }} as logged

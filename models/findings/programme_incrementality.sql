@@ -1,7 +1,7 @@
 with decided as (
 
     select decisions.*
-    from {{ standing_decisions() }} as decisions
+    from {{ history('decision_log') }} as decisions
     inner join {{ ref('run_settings') }} as settings on decisions.as_of < settings.as_of and not settings.is_experiment
 
 ),
@@ -45,7 +45,7 @@ compared as (
 
 withdrawn as (
 
-    select decision_id from {{ source('nextbest_state', 'list_log') }}
+    select decision_id from {{ history('list_log') }}
     group by decision_id
     having not max_by(is_listed, revision)
 

@@ -13,3 +13,11 @@ models:
   - name: run_settings
     description: >
       One row of settings for SQL to join, including the reference date `as_of` and whether this run makes a list.
+  - name: output_claim
+    description: >
+      One row that says whether this history owns the output folder. A run that publishes takes the old list away here,
+      before anything else can go wrong.
+    config:
+      post_hook: "{{ record_publication() }}"
+  - name: this_run
+    description: This run's row for `run_log`.

@@ -4,7 +4,8 @@ from nextbest.nodes import inputs
 def model(dbt, session):
     given = dbt.ref("given_vars")
     settings = dbt.ref("checked_settings")
+    claim = dbt.ref("output_claim")
     protected = dbt.ref("protected_attributes")
     decisions = dbt.source("nextbest_state", "decision_log")
     erasures = dbt.source("nextbest_state", "erasure_log")
-    return inputs.resolve_inputs(session, given, settings, protected, decisions, erasures)
+    return inputs.resolve_inputs(session, given, settings, claim, protected, decisions, erasures)

@@ -12,6 +12,9 @@ with provided as (
 
 select
     settings.* except (message),
+    claim.database_path,
+    claim.output_folder,
+    claim.refusal as output_refusal,
     provided.has_consent,
     provided.has_suppressions,
     provided.suppression_rows,
@@ -24,4 +27,5 @@ select
         else provided.has_actions
     end as makes_list
 from {{ ref('checked_settings') }} as settings
+cross join {{ ref('output_claim') }} as claim
 cross join provided

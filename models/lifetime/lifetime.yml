@@ -115,6 +115,8 @@ models:
   - name: customer_forecasts
     description: The rows of `customer_value`, before they are published.
   - name: published_customer_value
+    config:
+      post_hook: "{{ stop_on(this) }}"
     description: The paths of this folder's Parquet files.
 
   - name: purchase_model_vintages

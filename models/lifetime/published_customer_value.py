@@ -10,4 +10,4 @@ def model(dbt, session):
     tables["forecaster_scorecard"] = dbt.ref("forecaster_scorecard")
     tables["forecaster_contest"] = dbt.ref("forecaster_contest")
     settings = dbt.ref("run_settings")
-    return publishing.publish_tables(settings, tables)
+    return publishing.publish_tables(session, settings, tables)

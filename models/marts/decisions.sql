@@ -1,7 +1,4 @@
-{{ config(materialized='view', pre_hook=[
-    "{{ stop_on(ref('publish_audit')) }}",
-    "{{ remember('policy_log', ref('todays_policy'), ['as_of']) }}",
-    "{{ remember('decision_log', ref('todays_decisions'), ['as_of']) }}",
-]) }}
+{{ config(materialized='view') }}
+-- depends_on: {{ ref('list_files') }}
 
-select * from {{ source('nextbest_state', 'decision_log') }}
+select * from {{ history('decision_log') }} as logged

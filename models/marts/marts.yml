@@ -2,9 +2,9 @@ version: 2
 
 models:
   - name: decisions
-    description: Every decision ever published, sent or withheld. Its columns are those of the source `decision_log`.
+    description: Every decision ever published and not voided, sent or withheld. Its columns are those of the source `decision_log`.
   - name: contact_list
-    description: One row per message to send today. It is replaced only when every check has passed.
+    description: One row per message to send today. It is empty from the start of a run until every check has passed.
     columns:
       - name: decision_id
         description: Pass it back in `contacts`, so that the send is counted once.
@@ -22,11 +22,19 @@ models:
         description: How.
       - name: expected_value
         description: The predicted profit; empty for an untested action.
-  - name: published_tables
-    description: The Parquet files written for analysts.
-  - name: published_list
-    description: The files of the list and of the decision log, written once every check has passed.
-  - name: list_violations
-    description: Messages on the published list that today's consent or suppressions forbid. Empty when all is well.
   - name: list_changes
     description: The messages that this run takes off a list that was already published today, or puts back on it.
+  - name: recorded_history
+    description: Logs the run's bars, models, interventions and decisions in one transaction, once every check has passed.
+  - name: checked_list
+    description: The proposed list, once it has passed every check and been logged.
+  - name: list_files
+    description: Writes the list, its dated copy and the decisions; or, for a draft, the list under `draft/`.
+    config:
+      post_hook: ["{{ stop_on(this) }}", "{{ record_publication() }}"]
+  - name: published_list
+    description: The file of today's list and its length. Selecting it with its ancestors publishes.
+  - name: published_tables
+    description: The Parquet files written for analysts.
+    config:
+      post_hook: "{{ stop_on(this) }}"

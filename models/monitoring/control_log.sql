@@ -1,6 +1,3 @@
-{{ config(
-    materialized='view',
-    pre_hook="{{ remember('control_log', ref('new_controls'), ['as_of', 'scope', 'subject', 'event']) }}"
-) }}
+{{ config(materialized='view') }}
 
-select * from {{ source('nextbest_state', 'control_log') }}
+select * from {{ history('control_log') }} as logged

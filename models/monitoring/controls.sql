@@ -1,2 +1,2 @@
-select * from ({{ latest_controls(ref('control_log')) }}) as latest
+select * from ({{ latest_controls(ref('all_controls')) }}) as latest
 where event not in ('resume', 'void')

@@ -1,5 +1,5 @@
 {{ config(materialized='view') }}
 
 select controls.*
-from ({{ latest_controls(source('nextbest_state', 'control_log')) }}) as controls
+from ({{ latest_controls(history('control_log')) }}) as controls
 cross join {{ ref('run_settings') }}

@@ -19,7 +19,7 @@ sends as (
         decisions.channel,
         decisions.as_of as sent_on,
         settings.as_of
-    from {{ standing_decisions() }} as decisions
+    from {{ history('decision_log') }} as decisions
     inner join {{ ref('run_settings') }} as settings on decisions.as_of between settings.as_of - 14 and settings.as_of - 1
     inner join restarts on decisions.channel = restarts.channel
     where decisions.arm = 'treated' and coalesce(decisions.as_of >= restarts.restarted_on, true)

@@ -23,3 +23,5 @@ models:
     description: The models and settings that a guardrail has reverted to, if it has.
   - name: policy_settings
     description: The settings that decide today's list, which differ from the given ones after a revert.
+  - name: all_controls
+    description: "`control_log` with this run's interventions, which are logged only if it publishes."

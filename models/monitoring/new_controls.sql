@@ -1,5 +1,3 @@
-{{ config(materialized='view') }}
-
 with breaches as (
 
     select
@@ -16,7 +14,7 @@ policies as (
     select
         policy_id,
         row_number() over (order by max(as_of) desc) as age
-    from {{ source('nextbest_state', 'policy_log') }}
+    from {{ history('policy_log') }}
     group by policy_id
 
 ),

@@ -11,7 +11,7 @@ with launches as (
         max(estimates.estimate) filter (where estimates.metric = 'average_effect') as average_effect,
         max(estimates.std_error) filter (where estimates.metric = 'average_effect') as average_effect_se
     from {{ source('nextbest_state', 'estimate_log') }} as estimates
-    inner join {{ source('nextbest_state', 'model_registry') }} as registry
+    inner join {{ history('model_registry') }} as registry
         on estimates.model_version = registry.model_version
     where registry.verdict in ('ranks', 'average_only')
     group by all

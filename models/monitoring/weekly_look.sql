@@ -2,6 +2,6 @@
 select settings.as_of
 from {{ ref('run_settings') }} as settings
 where not settings.is_experiment and not exists (
-    select 1 from {{ source('nextbest_state', 'monitor_log') }} as looks
+    select 1 from {{ history('monitor_log') }} as looks
     where looks.monitor = 'calibration' and looks.as_of between settings.as_of - 6 and settings.as_of
 )

@@ -7,6 +7,7 @@ with digests as (
         md5(concat(settings.salt, ':', settings.as_of, ':', households.household_id)) as daily
     from (select distinct household_id from {{ ref('audience') }}) as households
     inner join {{ ref('run_settings') }} as settings on settings.makes_list
+    left join {{ source('nextbest_state', 'household_spellings') }} as spellings on households.household_id = spellings.household_id
 
 )
 

@@ -1,5 +1,3 @@
-{{ config(materialized='view') }}
-
 with settings as (
 
     select * from {{ ref('run_settings') }}
@@ -7,11 +5,25 @@ with settings as (
 
 ),
 
+-- A draft logs nothing, so it need not follow on from the last list.
 last_day as (
 
-    select * from {{ source('nextbest_state', 'policy_log') }}
-    order by as_of desc
+    select policies.*
+    from {{ history('policy_log') }} as policies
+    inner join settings on settings.publish
+    order by policies.as_of desc
     limit 1
+
+),
+
+in_force as (
+
+    select
+        count(*) filter (where bars.ended_because = 'dropped') as dropped,
+        count(*) as suppressions
+    from {{ ref('bars') }} as bars
+    inner join settings on coalesce(bars.ends_on >= settings.as_of, true)
+    where bars.kind = 'suppression'
 
 )
 
@@ -28,30 +40,34 @@ where near_match is not null
 
 union all
 
-select
-    concat(
-        'The suppressions table has shrunk from ', last_day.suppression_rows, ' rows to ', settings.suppression_rows,
-        '. Check the export; if it is right, run once with waive: [suppressions].'
-    )
-from last_day
-inner join settings on settings.has_suppressions and not settings.waives_suppressions
-where 2 * settings.suppression_rows < last_day.suppression_rows
+select concat(origin, ': the ', kind, ' ', name, ' is not used, and could be ', could_be, '. ', way_out)
+from {{ ref('unused_inputs') }}
+cross join settings
+where could_be is not null
 
 union all
 
 select
     concat(
-        ids.table_name,
-        case
-            when ids.near_match is not null
-                then concat(': some ids match a customer only without leading zeros or case (', ids.near_match, ').')
-            else concat(': ', ids.unmatched, ' of ', ids.ids, ' ids match no customer.')
-        end,
-        ' Export them as text, with the same ids as the customers.'
+        'The suppressions table has lost ', in_force.dropped, ' of the ', in_force.suppressions, ' rows in force. ',
+        'Check the export; if it is right, run once with max_lifted_share: 1.'
+    )
+from in_force
+cross join settings
+-- In a small table, a row or two is no sudden loss.
+where in_force.dropped > greatest(settings.max_lifted_share * in_force.suppressions, least(2, 0.2 * in_force.suppressions))
+
+union all
+
+select
+    concat(
+        ids.table_name, ': ', ids.unmatched, ' of ', ids.ids, ' ids match no customer, so they seem to be another kind of id. ',
+        'Export the ids that the customers have',
+        case when ids.table_name = 'suppressions' then '; or, if none of these people is a customer, set waive: [suppressions].' else '.' end
     )
 from {{ ref('unmatched_ids') }} as ids
-cross join settings
-where ids.near_match is not null or (ids.table_name = 'suppressions' and 2 * ids.unmatched > ids.ids)
+inner join settings on not (ids.table_name = 'suppressions' and settings.waives_suppressions)
+where 2 * ids.of_another_kind > ids.ids or (ids.table_name = 'suppressions' and ids.unmatched = ids.ids and ids.ids >= 20)
 
 union all
 
@@ -66,15 +82,13 @@ where coalesce(feed.trusted_until < feed.as_of, true)
 
 union all
 
-select concat('Decisions are logged up to ', last_day.as_of, ', so none can be made for the earlier ', settings.as_of, '.')
+select
+    concat(
+        'Decisions are logged up to ', last_day.as_of, ', so none can be made for the earlier ', settings.as_of,
+        '. If that list was never sent, void its day.'
+    )
 from last_day
 inner join settings on last_day.as_of > settings.as_of
-
-union all
-
-select concat('The list of ', settings.as_of, ' was voided, and a day is decided only once. Set as_of to a later day.')
-from settings
-where settings.as_of in ({{ voided_days() }})
 
 union all
 

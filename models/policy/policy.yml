@@ -66,8 +66,6 @@ models:
     description: Today's decisions as logged or, if there are none yet, the new ones.
   - name: proposed_list
     description: Today's treated decisions that every rule and limit still allows.
-  - name: unmatched_ids
-    description: How many ids of suppressions and opt-outs match no customer.
   - name: publish_checks
     description: One row per reason why the list cannot be published. Empty when it can.
   - name: publish_audit
@@ -163,8 +161,6 @@ models:
         description: Whether the whole interval is under four fifths of that highest rate.
   - name: unmatched_names
     description: Channels, resources, categories and action ids that are used in one table and missing from another.
-  - name: known_households
-    description: Each customer's household and, for those who have left the export or whose household is now blank, their former ones.
   - name: input_checks
     description: Reasons why today's inputs or settings cannot be published from.
   - name: customer_scores
@@ -192,3 +188,5 @@ models:
         description: "`persuadable`, `sure_thing`, `lost_cause`, `do_not_disturb` or `uncertain`."
       - name: model_version
         description: The model in service.
+  - name: list_violations
+    description: Messages on the proposed list that a suppression or consent forbids, worked out from the inputs. Empty when all is well.

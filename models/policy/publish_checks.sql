@@ -14,13 +14,13 @@ union all
 
 select
     check_name,
-    concat(count(*), ' messages on the list break the ', check_name, ' rule, such as one to customer ', min(customer_id), '.')
-from ({{ forbidden_contacts(ref('proposed_list')) }}) as forbidden
+    concat(count(*), ' messages on the list break the ', check_name, ' rule. The table list_violations has them.')
+from {{ ref('list_violations') }}
 group by check_name
 
 union all
 
-select 'limits', concat('Household ', min(household_id), ' is on the list more than once.')
+select 'limits', concat(count(*), ' households are on the list more than once.')
 from (select household_id from {{ ref('proposed_list') }} group by all having count(*) > 1) as repeated
 having count(*) > 0
 

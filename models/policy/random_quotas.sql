@@ -11,7 +11,7 @@ with last_fits as (
 earlier as (
 
     select decisions.*
-    from {{ standing_decisions() }} as decisions
+    from {{ history('decision_log') }} as decisions
     inner join {{ ref('policy_settings') }} as settings on decisions.as_of < settings.as_of
 
 ),

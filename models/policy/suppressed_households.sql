@@ -1,43 +1,37 @@
--- A suppression applies until it has ended, even if it has not begun.
+{% set erasures = source('nextbest_state', 'erasure_log') %}
+
+-- One row per household and channel that it may not be contacted on. An empty channel is all.
 with in_force as (
 
-    select held.*
-    from ({{ suppression_rules() }}) as held
+    -- A suppression applies until it has ended, even if it has not begun.
+    select held.customer_id, held.household_id, held.channel
+    from {{ ref('suppressions_on_file') }} as held
     inner join {{ ref('run_settings') }} as settings on coalesce(held.ends_on >= settings.as_of, true)
 
-),
-
--- A customer whose own row was rejected still protects the household that it named.
-members as (
-
-    select
-        customer_id,
-        household_id
-    from {{ ref('known_households') }}
     union all
-    select
-        customer_id,
-        household_id
-    from ({{ checked_rows('customers') }}) as checked
-    where rejected_because <> 'exact repeat' and household_id is not null
+
+    -- Somebody who was erased may have come back with their id written another way.
+    select customer_id, null, null
+    from {{ ref('current_customers') }}
+    where
+        {{ 'true' if rows_of(erasures, 'true limit 1') else 'false' }}
+        and {{ one_way_digest(loose_id('customer_id')) }} in (select erasures.loose_digest from {{ erasures }} as erasures)
 
 ),
 
 reached as (
 
-    select members.household_id, in_force.channel
+    select coalesce(in_force.household_id, members.household_id) as household_id, in_force.channel
     from in_force
-    inner join members on in_force.customer_id = members.customer_id
-    union distinct
-    select household_id, channel from in_force
-    where household_id is not null
+    left join {{ ref('known_households') }} as members on in_force.customer_id = members.customer_id
 
 )
 
-select * from reached
-union distinct
--- Somebody whose own household has been blanked is still protected by the one that they were seen in.
-select customers.household_id, reached.channel
+-- A member whose own household has been blanked is still reached through the one that they were seen in.
+select distinct
+    customers.household_id,
+    reached.channel
 from reached
-inner join {{ ref('known_households') }} as former on reached.household_id = former.household_id and former.is_former
-inner join {{ ref('current_customers') }} as customers on former.customer_id = customers.customer_id
+inner join {{ ref('known_households') }} as members
+    on {{ loose_id('reached.household_id') }} = {{ loose_id('members.household_id') }}
+inner join {{ ref('current_customers') }} as customers on members.customer_id = customers.customer_id

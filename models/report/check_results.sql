@@ -1,4 +1,4 @@
--- publish_checks, fit to be e-mailed. Its messages can quote an id, so only wording known to hold none is passed on.
+-- One row per check before publishing, whether or not it passed.
 with names as (
 
     {{ literal_rows({'check_order': 'int', 'check_name': 'string'}, [
@@ -7,32 +7,12 @@ with names as (
 
 ),
 
-faults as (
-
-    select
-        check_name,
-        case
-            when check_name in ('leakage', 'protected_attributes') then message
-            when
-                regexp_extract(message, '^(There is no|The orders feed|The list uses|Decisions are logged|The suppressions table) ', 0)
-                <> ''
-                then message
-            when message like 'Household %' then 'A household is on the list more than once.'
-            else concat(trim(coalesce(
-                nullif(regexp_extract(message, '^([0-9]+ messages|[a-z_]+: (some|[0-9]+ of [0-9]+) ids) [a-z ]+', 0), ''),
-                'The reason is in the table publish_checks'
-            )), '.')
-        end as reason
-    from {{ ref('publish_checks') }}
-
-),
-
 failed as (
 
     select
         check_name,
-        {{ join_text('reason', "' '") }} as reason
-    from faults
+        {{ join_text('message', "' '") }} as reason
+    from {{ ref('publish_checks') }}
     group by check_name
 
 )

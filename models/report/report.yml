@@ -7,13 +7,15 @@ models:
       monitors' tests, so it is also written when they fail.
     columns:
       - {name: path, description: The file that was written.}
+    config:
+      post_hook: "{{ stop_on(this) }}"
   - name: check_results
-    description: One row per check before publishing, with its reasons stripped of ids.
+    description: One row per check before publishing.
     columns:
       - {name: check_order, description: The order in which the report lists them.}
       - {name: check_name, description: The check.}
       - {name: status, description: "`passed`, `failed`, `waived`, or `not_needed` in a run that makes no list."}
-      - {name: reason, description: Why it failed. `publish_checks` has the whole message.}
+      - {name: reason, description: Why it failed.}
   - name: list_by_action
     description: One row per action, with its part of the proposed list.
     columns:

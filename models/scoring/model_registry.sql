@@ -1,3 +1,3 @@
-{{ config(materialized='view', pre_hook="{{ remember('model_registry', ref('new_models'), ['model_version']) }}") }}
+{{ config(materialized='view') }}
 
-select * from {{ source('nextbest_state', 'model_registry') }}
+{{ with_new_rows('model_registry', ref('new_models')) }}

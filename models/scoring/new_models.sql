@@ -1,7 +1,3 @@
-{{ config(materialized='view') }}
--- A model enters the registry last, so a run that is killed never leaves one without its evidence or its baseline.
--- depends_on: {{ ref('drift_baselines') }}
-
 select
     challengers.model_version,
     challengers.action_id,

@@ -22,7 +22,7 @@ logged as (
         decisions.channel,
         decisions.as_of as decided_on,
         decisions.arm = 'treated' as was_sent
-    from {{ standing_decisions() }} as decisions
+    from {{ history('decision_log') }} as decisions
     inner join horizon on decisions.as_of between horizon.since and horizon.as_of
 
 ),

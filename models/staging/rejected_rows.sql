@@ -23,6 +23,6 @@ select
     manifest.origin,
     rejected.row_location,
     rejected.amount,
-    rejected.reason not in ('guest', 'exact repeat', 'erased') as is_fault
+    rejected.reason not in ('guest', 'exact repeat', 'erased', 'ignored') as is_fault
 from rejected
 inner join {{ ref('input_manifest') }} as manifest on rejected.table_name = manifest.table_name

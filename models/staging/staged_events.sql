@@ -1,6 +1,6 @@
 select
     customer_id,
-    event,
+    {{ in_our_words('event') }} as event,
     channel,
     occurred_at,
     cast(occurred_at as date) as occurred_on,

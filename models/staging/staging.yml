@@ -5,8 +5,6 @@ models:
     description: Hashes of the keys that occur more than once in an input.
   - name: erased_keys
     description: Hashes of the erased customers' ids that an input still holds.
-  - name: erased_suppressions
-    description: The suppressions that households have from an erased member.
   - name: rejected_rows
     description: One row per input row that is not used.
     columns:
@@ -21,7 +19,7 @@ models:
       - name: amount
         description: An order row's amount, so that revenue reconciles.
       - name: is_fault
-        description: False for guests, exact repeats and erased customers, which are expected.
+        description: False for guests, exact repeats, erased customers and ignored words, which are expected.
   - name: input_summary
     description: One row per input that was provided. The run stops if any has a `message`.
     columns:
@@ -96,9 +94,15 @@ models:
     description: The customers who are scored, with their household and site.
   - name: recent_contacts
     description: Every system's recent sends and every recent decision, sent or withheld, each counted once.
-  - name: opt_outs
-    description: >
-      Every withdrawal of consent, unsubscribe and complaint event, for one purpose or, where that is empty, for every
-      channel. The list, the guardrails and the audit all read it.
-  - name: suppressions_on_file
-    description: Every suppression, ended or not, including those that a household has from an erased member.
+  - name: event_words
+    description: Each word in `events`, with the event that it means, if any.
+  - name: purposes
+    description: The channels, and the other purposes of consent, that a bar can be limited to.
+  - name: unused_inputs
+    description: Every file, column and word of the input that is not used.
+    columns:
+      - {name: origin, description: "The folder, the file or the table's column that it is in."}
+      - {name: kind, description: "`file`, `column` or `word`."}
+      - {name: name, description: What it is called there.}
+      - {name: could_be, description: "What it may be, such as `an opt-out`. If set, it stops the list."}
+      - {name: way_out, description: How to map or dismiss it.}

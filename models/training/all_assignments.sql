@@ -4,7 +4,7 @@
 with own as (
 
     select decisions.*
-    from {{ standing_decisions() }} as decisions
+    from {{ history('decision_log') }} as decisions
     inner join {{ ref('run_settings') }} as settings on decisions.as_of < settings.as_of and not settings.is_experiment
     where decisions.customer_id is not null
 

@@ -3,7 +3,7 @@
 with last_fits as (
 
     select * except (model)
-    from ({{ usable_models(source('nextbest_state', 'model_registry')) }}) as usable
+    from ({{ usable_models(history('model_registry')) }}) as usable
     qualify row_number() over (partition by action_id order by fit_number desc) = 1
 
 ),

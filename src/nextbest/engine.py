@@ -31,7 +31,14 @@ def say(message: str) -> None:
 
 
 @singledispatch
-def collect(relation: Relation, order_by: str | None = None, **equal_to: str) -> pa.Table:
+def database_path(session: Any) -> Path:
+    """Where the history is kept."""
+    query = "select coalesce(path, database_name) from duckdb_databases() where database_name = current_database()"
+    return Path(session.execute(query).fetchall()[0][0]).resolve()
+
+
+@singledispatch
+def collect(relation: Relation, order_by: str | None = None, **equal_to: object) -> pa.Table:
     """Bring a small or capped relation into memory. `order_by` lists columns, which are sorted ascending."""
     for column, value in equal_to.items():
         relation = relation.filter(duckdb.ColumnExpression(column) == duckdb.ConstantExpression(value))
@@ -58,7 +65,10 @@ def map_batches(relation: Relation, function: BatchFunction, schema: pa.Schema) 
 @singledispatch
 def write_parquet(relation: Relation, path: Path, order_by: str | None = None) -> None:
     """One file on DuckDB; on Spark, a folder of parts whose names are in the rows' order."""
-    (relation.order(order_by) if order_by else relation).write_parquet(str(path))
+    try:
+        (relation.order(order_by) if order_by else relation).write_parquet(str(path))
+    except duckdb.IOException as error:
+        raise OSError(error) from error
 
 
 @dataclass

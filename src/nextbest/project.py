@@ -25,7 +25,7 @@ def read_settings(given: dict[str, Any], folder: Path, command_line_names: list[
     """Validate the vars of the root project in `folder`, and make their paths and feature names unambiguous."""
     if "nextbest" in command_line_names:
         raise UserError("dbt ignores a nextbest: section in --vars. Give the settings bare, as in '{budget: 500}'.")
-    project = yaml.safe_load((folder / "dbt_project.yml").read_text(encoding="utf-8"))
+    project = _project(folder)
     in_file = project.get("vars") or {}
     scoped, unscoped = list(in_file.get("nextbest") or {}), [*in_file, *command_line_names]
     if project["name"] == "nextbest":
@@ -33,6 +33,21 @@ def read_settings(given: dict[str, Any], folder: Path, command_line_names: list[
     else:
         settings = parse(given, scoped, sorted(set(unscoped) - _vars_in_use(folder, project)))
     return _with_feature_names(_anchored(settings, folder, command_line_names))
+
+
+def read_output_dir(given: dict[str, Any], folder: Path, command_line_names: list[str]) -> Path:
+    """That one setting, which is needed even when others are wrong."""
+    settings = parse({"output_dir": given.get("output_dir")})
+    return _anchored(settings, folder, command_line_names).output_dir.resolve()
+
+
+def target_path(folder: Path) -> str:
+    """Where dbt writes compiled SQL and results, unless a flag says otherwise."""
+    return str(_project(folder).get("target-path", "target"))
+
+
+def _project(folder: Path) -> Any:
+    return yaml.safe_load((folder / "dbt_project.yml").read_text(encoding="utf-8"))
 
 
 def _vars_in_use(folder: Path, project: dict[str, Any]) -> set[str]:

@@ -111,12 +111,25 @@ class Settings(Section):
     formats: dict[str, Format] = Field(
         {}, description="A file's date order, decimal mark, encoding or sheet, as in {orders: {date: dd/mm/yyyy}}."
     )
+    values: dict[str, dict[str, dict[str, str | bool | None] | list[str] | str]] = Field(
+        {}, description="Your words for ours, as in {events: {event: {Bounced: ignore}}}; for an id, those for nobody."
+    )
+    ignore: list[str] = Field(
+        [], description="Unused files and columns that bear on no rule, as in [old_consent.csv, customers.status]."
+    )
     experiment: Experiment | None = Field(None, description="One flat file in place of orders and assignments.")
     as_of: date = Field(description="The reference date. Features see what was known before it began. Unset: today.")
     timezone: ZoneInfo = Field(ZoneInfo("UTC"), description="The business's zone, and that of times that name none.")
     output_dir: Path = Field(Path("output"), description="Where the list, the report and the tables are published.")
+    publish: bool = Field(True, description="Set it to false for a draft, which changes no history and no live file.")
     waive: list[Literal["consent", "suppressions"]] = Field(
         [], description="Which of consent and suppressions you have no table for. A missing one blocks the list."
+    )
+    current_suppressions_only: bool = Field(
+        False, description="Whether the suppressions table drops a row when it ends. If not, a lost row still holds."
+    )
+    max_lifted_share: float = Field(
+        0.02, ge=0, le=1, description="The share of such a table's suppressions that may vanish in one run."
     )
     max_rejected_share: Share = Field(0.02, description="The share of a table's rows that may be unusable.")
     max_feed_age_days: Count = Field(7, description="The list is blocked if the last order is more days old than this.")
@@ -233,7 +246,9 @@ def parse(given: dict[str, Any], own_names: Iterable[str] = (), shared_names: It
 
 
 def _place(error: ErrorDetails) -> str:
-    return re.sub(r"\.(str|bool|tuple\[.*)$", "", ".".join(part for part in error["loc"] if isinstance(part, str)))
+    return re.sub(
+        r"\.(str|bool|(tuple|dict|list)\[.*)$", "", ".".join(part for part in error["loc"] if isinstance(part, str))
+    )
 
 
 def _explain(error: ErrorDetails) -> str:

@@ -25,8 +25,13 @@ def save(session: Any, result: Relation, name: str) -> None:
     frame.write.saveAsTable(name, mode="overwrite")
 
 
+@engine.database_path.register(SparkSession)
+def _database_path(session: Any) -> Path:
+    return Path(session.conf.get("spark.sql.warehouse.dir").removeprefix("file:")).resolve().parent
+
+
 @engine.collect.register(DataFrame)
-def _collect(relation: Relation, order_by: str | None = None, **equal_to: str) -> pa.Table:
+def _collect(relation: Relation, order_by: str | None = None, **equal_to: object) -> pa.Table:
     for column, value in equal_to.items():
         relation = relation.filter(relation[column] == value)
     table = relation.toArrow()

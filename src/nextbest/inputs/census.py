@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from nextbest import UserError
 from nextbest.inputs import notation as nt
-from nextbest.inputs.fields import Field
+from nextbest.inputs.fields import IGNORE, Field
 from nextbest.inputs.notation import Notation
 from nextbest.settings import Format
 
@@ -61,7 +61,8 @@ class Census:
 
     def add(self, texts: pa.Array, locations: pa.Array, unit: str) -> None:
         texts = self.column.tidy(texts)
-        values, counts = pc.value_counts(texts.drop_null()).flatten()
+        used = texts.filter(pc.not_equal(texts, IGNORE)) if self.column.vocabulary else texts.drop_null()
+        values, counts = pc.value_counts(used).flatten()
         if not len(values):
             return
         patterns = [n.pattern for n in self.notations]
@@ -142,6 +143,7 @@ class Census:
             raise UserError(
                 f"{self.place}: {misfits:,} of {total:,} values cannot be read as {NOUNS[best.family]} "
                 f"({self._example(without=[best.pattern])}). Write them like {_MODELS[best.family]}"
+                + (f", or map them in values.{self.table}.{self.column.name}" if self.column.kind == "boolean" else "")
                 + (f", or change {setting}." if stated and best.family != "boolean" else ".")
             )
         return best

@@ -39,7 +39,7 @@ TABLES: dict[str, tuple[Column, ...]] = {
         "probability:number randomised:boolean loaded_at:time",
         "conversions": "customer_id*:id action_id*:id converted_at*:time amount:number loaded_at:time",
         "consent": "customer_id*:id purpose*:label granted*:boolean effective_at*:time loaded_at:time",
-        "suppressions": "customer_id*:id reason*:label starts_at:time ends_at:time channel:label loaded_at:time",
+        "suppressions": "customer_id*:id reason:label starts_at:time ends_at:time channel:label loaded_at:time",
         "contacts": "customer_id*:id channel*:label sent_at*:time action_id:id decision_id:id loaded_at:time",
         "channels": "channel*:label max_contacts_per_fortnight*:integer max_sends:integer",
         "capacity": "resource*:label slots*:number site_id:id",

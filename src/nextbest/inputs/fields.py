@@ -1,9 +1,7 @@
 """Which of the user's columns fills each column of a table."""
 
-import logging
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 from typing import Literal
 
 import pyarrow as pa
@@ -16,12 +14,13 @@ from nextbest.inputs.notation import BLANKS, NAN, SPACES, words
 from nextbest.inputs.source import Source
 from nextbest.settings import Settings
 
-log = logging.getLogger(__name__)
-
 # Beyond the contract's kinds: `text` is kept as written, a `measure` is a number or a yes or no, `any` is whichever
 # of measure, time and text its values fit, and `ordinal` is the row's number.
 Kind = contract.Kind | Literal["text", "measure", "any", "ordinal"]
 EXTRA = "extra_"
+IGNORE = "ignore"  # what `values` calls a word whose rows are to be left out
+# A key of `values` reaches us as true or false if YAML took it for one.
+_YAML_WORDS = {"true": ("true", "yes", "on"), "false": ("false", "no", "off")}
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,7 @@ class Field:
     position: int | None = None  # among the source's columns; None if the user has no such column
     required: bool = False  # a blank rejects the row
     lenient: bool = False  # a value that cannot be read is blank, and the row is kept
+    vocabulary: tuple[tuple[str, str], ...] = ()  # the user's words, in lower case, each with ours
 
     @property
     def is_extra(self) -> bool:
@@ -43,19 +43,30 @@ class Field:
         return BLANKS + NAN if self.is_extra or self.kind == "id" else BLANKS
 
     def tidy(self, texts: pa.Array) -> pa.Array:
-        """Without surrounding spaces, and null where blank."""
+        """Without surrounding spaces, in our words, and null where blank."""
         texts = pc.utf8_trim(texts, SPACES)
+        if self.vocabulary:
+            theirs, ours = map(pa.array, zip(*self.vocabulary, strict=True))
+            texts = pc.coalesce(ours.take(pc.index_in(pc.utf8_lower(texts), theirs)).cast(texts.type), texts)
         blank = pc.is_in(texts, pa.array(self.blanks))
         return pc.if_else(blank, None, texts) if blank.true_count else texts
 
     def tidy_sql(self, text: str) -> str:
         """The same for text that stays in the database, where trimming is slow and few values need it."""
         trimmed = f"case when {_may_be_padded(text)} then trim({text}, {literal(SPACES)}) else {text} end"
+        if self.vocabulary:
+            cases = " ".join(f"when {literal(theirs)} then {literal(ours)}" for theirs, ours in self.vocabulary)
+            trimmed = f"case lower({trimmed}) {cases} else {trimmed} end"
         return f"case when {trimmed} not in {words(self.blanks)} then {trimmed} end"
 
     def is_suspect_sql(self, text: str) -> str:
         """A quick test that holds for any text that reading could change."""
-        marks = {"id": f"contains({text}, '+') or suffix({text}, '\"')", "label": f"lower({text}) <> {text}"}
+        if self.vocabulary:
+            return "true"
+        marks = {
+            "id": f"contains({text}, '+') or suffix({text}, '\"') or contains({text}, '@')",
+            "label": f"lower({text}) <> {text}",
+        }
         return f"{_may_be_padded(text)} or {text} in {words(self.blanks)} or {marks.get(self.kind, 'false')}"
 
 
@@ -121,13 +132,27 @@ def contract_fields(table: str, source: Source, settings: Settings, protected: s
         else:
             needed_by = f"which {table} requires" if column.required else None
             position = matcher.find(column.name, needed_by, f" Add it to the header, or give your name in {setting}.")
-        fields.append(replace(field, position=position))
+        fields.append(replace(field, position=position, vocabulary=_vocabulary(table, field, settings)))
     if table == "customers":
         fields += _static_features(matcher, fields, settings.static_features)
         fields += matcher.protected(protected, fields)
     matcher.check()
-    _warn_of_near_misses(table, source, fields)
     return fields
+
+
+def _vocabulary(table: str, field: Field, settings: Settings) -> tuple[tuple[str, str], ...]:
+    given = {column_name(name): words for name, words in settings.values.get(table, {}).items()}.get(field.name, {})
+    if not isinstance(given, dict):
+        given = dict.fromkeys([given] if isinstance(given, str) else given, IGNORE)
+    vocabulary = {}
+    for theirs, meaning in given.items():
+        word, ours = theirs.strip().lower(), "" if meaning is None else str(meaning).strip()
+        if ours.lower() == IGNORE:
+            # An order that is nobody's is a guest's, and a household that is nobody's is none.
+            ours = "" if field.kind == "id" and not field.required else IGNORE
+        spellings = (word, f"{word}.0") if word.isdigit() else _YAML_WORDS.get(word, (word,))
+        vocabulary |= dict.fromkeys(spellings, ours)
+    return tuple(vocabulary.items())
 
 
 def _static_features(matcher: Matcher, fields: list[Field], names: list[str]) -> list[Field]:
@@ -139,12 +164,3 @@ def _static_features(matcher: Matcher, fields: list[Field], names: list[str]) ->
         kind: Kind = next((field.kind for field in declared.values() if field.position == position), "any")
         extras[column_name(name)] = Field(EXTRA + column_name(name), kind, position)
     return list(extras.values())
-
-
-def _warn_of_near_misses(table: str, source: Source, fields: list[Field]) -> None:
-    used = {field.position for field in fields}
-    unused = {name: source.headers[i] for i, name in enumerate(source.names) if i not in used}
-    for field in fields:
-        if field.position is None and (near := get_close_matches(field.name, unused, n=1, cutoff=0.85)):
-            message = "%s: column %s is not read. If it is %s, name it in columns.%s.%s."
-            log.warning(message, source.origin, unused[near[0]], field.name, table, field.name)

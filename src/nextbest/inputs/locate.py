@@ -1,6 +1,5 @@
 """The one rule that says where each table comes from."""
 
-import logging
 import re
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -11,8 +10,6 @@ from nextbest import UserError
 from nextbest.inputs.contract import TABLES
 from nextbest.inputs.names import column_name, identifier, listing, positions, suggestion
 from nextbest.settings import Settings
-
-log = logging.getLogger(__name__)
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", ".txt.gz", ".parquet", ".xlsx")
 _NOT_DATA = (".md", ".py", ".sql", ".yml", ".yaml")
@@ -55,41 +52,54 @@ def _file_or_relation(text: str, setting: str) -> Place:
 
 
 def _in_folder(table: str, settings: Settings) -> Path | None:
+    found = [path for path in _entries(settings) if _is_named_for(table, path) and path.name not in settings.ignore]
+    if len(found) > 1:
+        raise UserError(
+            f"{found[0].parent} has more than one {table} table: {listing([path.name for path in found])}. "
+            f"Keep one, or choose one with inputs.{table}."
+        )
+    for path in [] if found else unused_files(settings):
+        if resembles(path) == table and path.name not in settings.ignore:
+            raise UserError(
+                f"{path} looks like the {table} table, but would not be read. Save it as {table}.csv, .parquet or "
+                f".xlsx, or name it in inputs.{table}. If it is something else, list it in ignore."
+            )
+    return found[0] if found else None
+
+
+def unused_files(settings: Settings) -> list[Path]:
+    """What is in `input_dir` and is the source of no table."""
+    trial = settings.experiment
+    named = [*settings.inputs.values(), *([trial.path, trial.score or ""] if trial else [])]
+    in_use = {Path(path).expanduser().resolve() for path in [*named, settings.output_dir]}
+    by_name = [table for table in TABLES if table not in settings.inputs]
+    return [
+        path
+        for path in (_entries(settings) if settings.input_dir else [])
+        if path.suffix not in _NOT_DATA
+        and path.resolve() not in in_use
+        and (path.name in settings.ignore or not any(_is_named_for(table, path) for table in by_name))
+    ]
+
+
+def _entries(settings: Settings) -> list[Path]:
     assert settings.input_dir
     folder = _existing(settings.input_dir, "input_dir")
     if not folder.is_dir():
         raise UserError(f"input_dir: {folder} is not a folder. Name a single file under inputs.")
     # Hidden files and a spreadsheet's lock files are nobody's data.
-    entries = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
-    stems = [column_name(path.name.partition(".")[0]) for path in entries]
-    named = [entries[i] for i in positions(table, stems)]
-    found = [p for p in named if p.is_dir() or p.name[p.name.find(".") :].lower() in SUFFIXES]
-    if len(found) > 1:
-        raise UserError(
-            f"{folder} has more than one {table} table: {listing([path.name for path in found])}. "
-            f"Keep one, or choose one with inputs.{table}."
-        )
+    return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
 
-    in_use: list[Path | str] = [*found, *settings.inputs.values()]
-    if settings.experiment:
-        in_use += [settings.experiment.path, settings.experiment.score or ""]
-    for path, stem in zip(entries, stems, strict=True):
-        if _resembles(stem) != table or path.suffix in _NOT_DATA:
-            continue
-        if path.resolve() in {Path(other).expanduser().resolve() for other in in_use}:
-            continue
-        if not found:
-            raise UserError(
-                f"{path} looks like the {table} table, but would not be read. Save it as {table}.csv, .parquet or "
-                f".xlsx, or name it in inputs.{table}. If it is something else, move it out of the folder."
-            )
-        log.warning("%s is not read: the %s table comes from %s alone.", path, table, found[0].name)
-    return found[0] if found else None
+
+def _is_named_for(table: str, path: Path) -> bool:
+    stem, dot, suffix = path.name.partition(".")
+    return bool(positions(table, [column_name(stem)])) and (path.is_dir() or (dot + suffix).lower() in SUFFIXES)
 
 
 @cache
-def _resembles(stem: str) -> str | None:
+def resembles(path: Path) -> str | None:
     """The table that a file was probably meant for: `suppression`, `consents`, `suppression_list`, `orders (1)`."""
+    stem = column_name(path.name.partition(".")[0])
     if stem == "contact_list":
         return None  # what nextbest publishes
     if word := re.search("suppress|consent", stem):

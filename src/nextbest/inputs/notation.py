@@ -16,6 +16,7 @@ BLANKS = ("", "NA", "N/A", "n/a", "#N/A", "NULL", "Null", "null", "\\N")
 NAN = ("NaN", "nan", "NAN")
 YES = ("1", "1.0", "y", "yes", "t", "true", "ja", "wahr", "oui", "vrai")
 NO = ("0", "0.0", "n", "no", "f", "false", "nein", "falsch", "non", "faux")
+_HOUR = 3_600_000_000  # in microseconds
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Context:
     zone: str
     example: str = ""  # one of the column's values
     currencies: tuple[str, ...] = ()  # the signs seen in the column so far; a value with another is not read
+    erased: tuple[str, ...] = ()  # digests of ids that format 1 erased, which it took in the case that they were given
 
 
 @dataclass(frozen=True)
@@ -40,8 +42,17 @@ def words(values: tuple[str, ...]) -> str:
 
 
 def on_clock(instant: str, zone: str) -> str:
-    """A TIMESTAMPTZ as the business's clock showed it, whatever the session's zone."""
-    return f"make_timestamp(epoch_us({instant}))" if zone == "UTC" else f"timezone({literal(zone)}, {instant})"
+    """A TIMESTAMPTZ as the business's clock showed it, whatever the session's zone.
+
+    When the clocks go back, an hour comes twice. Its second pass is squeezed into that hour's last second, so that
+    instants keep their order.
+    """
+    if zone == "UTC":
+        return f"make_timestamp(epoch_us({instant}))"
+    clock = f"timezone({literal(zone)}, {instant})"
+    an_hour_ago = f"timezone({literal(zone)}, make_timestamptz(epoch_us({instant}) - {_HOUR}))"
+    squeezed = f"date_trunc('hour', {clock}) + to_microseconds(3599000000 + 1 + epoch_us({clock}) % {_HOUR} // 3601)"
+    return f"coalesce(nullif({clock}, {an_hour_ago}), {squeezed})"
 
 
 def _matches(text: str, pattern: str) -> str:

@@ -36,6 +36,7 @@ class Table:
     rows_in: int
     columns: list[str]
     extras: dict[str, str]
+    unused: tuple[str, ...] = ()  # the headers of the columns that nothing reads
 
 
 def parquet_scan(path: Path) -> str:
@@ -44,8 +45,15 @@ def parquet_scan(path: Path) -> str:
 
 class Reader:
     def __init__(
-        self, table: str, source: Source, fields: list[Field], settings: Settings, connection: duckdb.DuckDBPyConnection
+        self,
+        table: str,
+        source: Source,
+        fields: list[Field],
+        settings: Settings,
+        connection: duckdb.DuckDBPyConnection,
+        erased: tuple[str, ...],
     ) -> None:
+        self.erased = erased
         self.source, self.fields, self.connection, self.zone = source, fields, connection, settings.timezone.key
         stated = settings.formats.get(table, Format())
         self.censuses = {
@@ -58,7 +66,9 @@ class Reader:
         select, rows, readings = self._land(landed) if self.source.stream else self._in_place()
         columns = [f.name for f in self.fields if f.position is not None and not f.is_extra]
         extras = {r.field.name.removeprefix(EXTRA): _EXTRA_TYPES[r.sql_type] for r in readings if r.field.is_extra}
-        return Table(select, self.source.origin, rows, columns, extras)
+        used = {field.position for field in self.fields}
+        unused = tuple(header for i, header in enumerate(self.source.headers) if header and i not in used)
+        return Table(select, self.source.origin, rows, columns, extras, unused)
 
     def _in_place(self) -> tuple[str, int, list[sql.Reading]]:
         for field in self.censuses:  # One at a time, so that an empty column costs nothing.
@@ -148,8 +158,10 @@ class Reader:
     def _readings(self, chosen: dict[Field, Notation | None]) -> list[sql.Reading]:
         def from_text(field: Field) -> sql.Reading:
             notation = chosen.get(field)
-            context = self.censuses[field].context(notation, self.zone) if notation else Context(self.zone)
-            return sql.from_text(field, notation, context)
+            plain = Context(self.zone, erased=self.erased)
+            return sql.from_text(
+                field, notation, self.censuses[field].context(notation, self.zone) if notation else plain
+            )
 
         return [self._natively(field) or from_text(field) for field in self.fields]
 

@@ -25,7 +25,7 @@ from nextbest.settings import Format, Settings
 _LANDED = ".landed.parquet"  # no file of the user's ends so, and so none can be taken for a stale copy
 _MANIFEST = pa.schema(
     [("table_name", pa.string()), ("provided", pa.bool_()), ("origin", pa.string()), ("rows_in", pa.int64())]
-    + [(name, pa.string()) for name in ("columns", "extras", "select_sql")]
+    + [(name, pa.string()) for name in ("columns", "extras", "unused", "select_sql")]
 )
 
 
@@ -36,17 +36,19 @@ def resolve(
     connection: duckdb.DuckDBPyConnection,
     landing: Path,
     scan: Callable[[str], str] = str,
+    erased: tuple[str, ...] = (),
 ) -> pa.Table:
     """One row for each input table, with a SELECT that gives its typed rows. Text files are landed under `landing`.
 
-    `scan` gives the name by which the connection reads a relation.
+    `scan` gives the name by which the connection reads a relation. `erased` is as in `notation.Context`.
     """
     landing = landing.absolute()
     aside = landing / ".incoming"
     shutil.rmtree(aside, ignore_errors=True)  # what a killed run left
     aside.mkdir(parents=True)
     try:
-        tables = _Resolution(settings, relations, set(map(column_name, protected)), connection, aside, scan).run()
+        protected = set(map(column_name, protected))
+        tables = _Resolution(settings, relations, protected, connection, aside, scan, erased).run()
         fresh = {path.replace(landing / path.name) for path in list(aside.glob(f"*{_LANDED}"))}
     finally:
         shutil.rmtree(aside)
@@ -57,7 +59,7 @@ def resolve(
     for name, table in tables.items():
         file = f"{name}{_LANDED}"
         select = table.select_sql.replace(parquet_scan(aside / file), parquet_scan(landing / file))
-        described = (table.origin, table.rows_in, json.dumps(table.columns), json.dumps(table.extras), select)
+        described = (table.origin, table.rows_in, *map(json.dumps, (table.columns, table.extras, table.unused)), select)
         rows.append(dict(zip(_MANIFEST.names, (name, table.origin is not None, *described), strict=True)))
     return pa.Table.from_pylist(rows, _MANIFEST)
 
@@ -70,6 +72,7 @@ class _Resolution:
     connection: duckdb.DuckDBPyConnection
     aside: Path
     scan: Callable[[str], str]
+    erased: tuple[str, ...]
 
     def run(self) -> dict[str, Table]:
         tables: dict[str, Table] = {}
@@ -95,10 +98,14 @@ class _Resolution:
             ("inputs", {*settings.inputs}, [*TABLES]),
             ("inputs", {*self.relations}, [*TABLES, *experiment.FIELDS]),
             ("columns", {*settings.columns}, [*TABLES]),
+            ("values", {*settings.values}, [*TABLES]),
             ("formats", {*settings.formats}, [*TABLES, *experiment.FIELDS]),
         ]
-        for table in sorted(settings.columns.keys() & TABLES.keys()):
-            named.append((f"columns.{table}", {*fields.users_names(table, settings)}, [c.name for c in TABLES[table]]))
+        for setting, tables in (("columns", settings.columns), ("values", settings.values)):
+            for table in sorted(tables.keys() & TABLES.keys()):
+                named.append(
+                    (f"{setting}.{table}", {*map(column_name, tables[table])}, [c.name for c in TABLES[table]])
+                )
         return [
             f"{setting}.{name} is not known.{suggestion(name, known) or ' Use one of: ' + ', '.join(known) + '.'}"
             for setting, names, known in named
@@ -136,7 +143,8 @@ class _Resolution:
         else:
             return self._absent(name, tables)  # its columns are unknown until the experiment is put right
 
-        table = Reader(name, source, columns, settings, self.connection).read(self.aside / f"{name}{_LANDED}")
+        reader = Reader(name, source, columns, settings, self.connection, self.erased)
+        table = reader.read(self.aside / f"{name}{_LANDED}")
         if not table.rows_in and (name not in TABLES or (name == "orders" and not trial)):
             raise UserError(f"{source.origin} has a header and no rows. Export it again.")
         return experiment.mark_control(table, trial, self.connection) if trial and name == "experiment" else table

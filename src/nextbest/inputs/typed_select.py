@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from nextbest.inputs import notation as nt
 from nextbest.inputs.census import NOUNS
-from nextbest.inputs.fields import EXTRA, Field
+from nextbest.inputs.fields import EXTRA, IGNORE, Field
 from nextbest.inputs.names import literal
 from nextbest.inputs.source import Source
 
@@ -16,6 +16,7 @@ _SQL_TYPES = {
     "boolean": "boolean",
     "time": "timestamp",
 }
+PEOPLE = ("customer_id", "household_id")
 _MANGLED = "has lost digits, as long ids do in a spreadsheet"
 
 
@@ -51,6 +52,8 @@ def absent(field: Field) -> Reading:
 
 def natively(field: Field, sql_type: str, zone: str) -> Reading | None:
     """The reading of a column whose type already suits the field. None if it has to be read as text."""
+    if field.vocabulary:
+        return None
     column, x, stored = f"c{field.position}", written(field), storage(sql_type)
     kind = {"time": "time", "text": "text"}.get(stored, "measure") if field.kind == "any" else field.kind
     is_float = sql_type in ("FLOAT", "DOUBLE")
@@ -84,6 +87,8 @@ def from_text(field: Field, notation: nt.Notation | None, context: nt.Context) -
         # Exports write ="00123" so that a spreadsheet keeps the zeros, and quotes after a space are left on a field.
         unquoted = f"""regexp_replace({x}, '^=?"(.+)"$', '\\1')"""
         value = f"""case when {mangled} then null when suffix({x}, '"') then {unquoted} else {x} end"""
+        if field.name in PEOPLE:
+            value = _in_one_case(value, x, context.erased)
         return Reading(field, tidied, value, "varchar", _MANGLED)
     if notation is None:
         # Words that look the same must compare the same.
@@ -101,6 +106,13 @@ def from_text(field: Field, notation: nt.Notation | None, context: nt.Context) -
     return _numeric(field, tidied, value)
 
 
+def _in_one_case(value: str, text: str, erased: tuple[str, ...]) -> str:
+    """An e-mail address is one person in any case. One that was erased as written stays so, to match its digest."""
+    is_erased = f"list_contains({list(erased)}, sha256({value}))" if erased else "false"
+    is_mixed = f"contains({text}, '@') and lower({text}) <> {text}"
+    return f"case when {is_mixed} then if({is_erased}, {value}, lower({value})) else {value} end"
+
+
 def _numeric(field: Field, column: str, number: str) -> Reading:
     if field.kind != "integer":
         return Reading(field, column, number, "double", "is not a number")
@@ -116,6 +128,7 @@ def typed_select(source: Source, readings: list[Reading], keep_misfits: list[Fie
     """The fields, `row_location` and `rejected_because`; then, for some fields, the text that could not be read."""
     present = [r for r in readings if r.field.position is not None]
     faults = ["fault"]
+    faults += [f"case when {written(r.field)} = '{IGNORE}' then 'ignored' end" for r in present if r.field.vocabulary]
     for reading in present:
         field, x = reading.field, written(reading.field)
         if field.required:

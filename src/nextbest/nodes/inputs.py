@@ -1,6 +1,8 @@
 """Settings and inputs. A fault comes back as a row with a `message`, which SQL raises without a traceback."""
 
 import json
+import os
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +10,10 @@ import pyarrow as pa
 
 from nextbest import UserError, engine
 from nextbest.engine import Relation
-from nextbest.inputs import column_name, resolve
+from nextbest.inputs import column_name, resolve, unused
 from nextbest.inputs.erased import blank_erased
 from nextbest.nodes.demo import write_demo
-from nextbest.project import read_settings
+from nextbest.project import read_settings, target_path
 from nextbest.settings import Settings
 
 # What a flat experiment stands in for.
@@ -19,15 +21,17 @@ EXPERIMENT_TABLES = ("orders", "customers", "actions", "assignments", "conversio
 
 
 def check_settings(given_vars: Relation) -> pa.Table:
-    invocation = _invocation(given_vars)
+    invocation = invocation_of(given_vars)
     folder = Path(invocation["project_dir"])
     try:
+        if (threads := os.environ.get("NEXTBEST_THREADS")) and not (threads.isdigit() and int(threads)):
+            raise UserError(f"NEXTBEST_THREADS is {threads}. Set it to a whole number above 0, or unset it.")
         settings = read_settings(invocation["settings"], folder, invocation["command_line_names"])
     except UserError as error:
         return _fault(error)
     experiment = settings.experiment
-    # For `nextbest erase`. It is relative where it can be, so that a copy of the folder never points at the original.
-    output, home = settings.output_dir.resolve(), Path(invocation["database_path"]).absolute().parent.resolve()
+    home = Path(invocation["database_path"]).absolute().parent.resolve()
+    logs, target = invocation["scratch_folders"]
     scalars = {name: value for name, value in settings if isinstance(value, int | float | str)}
     row = scalars | {
         "as_of": settings.as_of,
@@ -35,7 +39,10 @@ def check_settings(given_vars: Relation) -> pa.Table:
         "eligibility": json.dumps(settings.eligibility, sort_keys=True),
         "probability_models": pa.scalar(",".join(sorted(set(settings.probability_models))) or None, pa.string()),
         "state_schema": invocation["state_schema"],
-        "output_path": str(output.relative_to(home) if output.is_relative_to(home) else output),
+        "output_path": _from_home(settings.output_dir, home),
+        "log_path": _from_home(Path(logs), home),
+        "target_path": _from_home(folder / (target or target_path(folder)), home),
+        "opt_out_pattern": unused.OPT_OUT,
         "is_demo": settings.is_demo,
         "is_experiment": experiment is not None,
         "experiment_channel": experiment.channel.lower() if experiment else "",
@@ -50,6 +57,12 @@ def check_settings(given_vars: Relation) -> pa.Table:
     return pa.table({name: pa.array([value]) for name, value in row.items()})
 
 
+def _from_home(path: Path, home: Path) -> str:
+    """For `nextbest erase`. It is relative where it can be, so that a copy of the folder never points at the original."""
+    path = path.resolve()
+    return str(path.relative_to(home) if path.is_relative_to(home) else path)
+
+
 def settings_of(run_settings: Relation) -> Settings:
     return Settings.model_validate_json(engine.rows(run_settings)[0]["as_json"])
 
@@ -58,31 +71,44 @@ def resolve_inputs(
     session: Any,
     given_vars: Relation,
     checked_settings: Relation,
+    output_claim: Relation,
     protected_attributes: Relation,
     decision_log: Relation,
     erasure_log: Relation,
 ) -> pa.Table:
-    if message := engine.rows(checked_settings)[0]["message"]:
+    if message := engine.rows(checked_settings)[0]["message"] or engine.rows(output_claim)[0]["message"]:
         return _fault(message)
-    invocation, settings = _invocation(given_vars), settings_of(checked_settings)
+    invocation, settings = invocation_of(given_vars), settings_of(checked_settings)
     spellings = {column_name(row["spelling"]) for row in engine.rows(protected_attributes)}
     protected = spellings | {spelling.replace("_", "") for spelling in spellings}
     scratch = Path(f"{invocation['database_path']}.inputs").resolve()
+    is_demo = settings.is_demo
     try:
-        if settings.is_demo:
+        if is_demo:
             write_demo(scratch / "demo", settings, decision_log)
             settings = settings.model_copy(update={"input_dir": scratch / "demo"})
         reader = engine.input_reader(session, f"{invocation['state_schema']}_inputs", scratch / "typed")
         landing = scratch / "landed"
-        resolved = resolve(settings, invocation["relations"], protected, reader.connection, landing, reader.scan)
-        blank_erased(reader.connection, landing, engine.collect(erasure_log)["customer_digest"].to_pylist())
+        erasures = engine.rows(erasure_log)
+        as_written = tuple(row["customer_digest"] for row in erasures if not row["loose_digest"])
+        relations = invocation["relations"]
+        resolved = resolve(settings, relations, protected, reader.connection, landing, reader.scan, as_written)
+        blank_erased(reader.connection, landing, [row["customer_digest"] for row in erasures])
         manifest = list(map(reader.hand_over, resolved.to_pylist()))
         _refuse_two_histories(settings, manifest)
     except UserError as error:
         return _fault(error)
     for table in manifest:
+        table["unused"] = json.dumps([] if is_demo else _unused(table, settings))
         table.update(_split_extras(table["table_name"], json.loads(table.pop("extras")), settings, protected))
     return pa.Table.from_pylist(manifest).append_column("message", pa.nulls(len(manifest), pa.string()))
+
+
+def _unused(table: dict[str, Any], settings: Settings) -> list[dict[str, Any]]:
+    """A table's unused columns. The folder's unused files belong to no table, and are listed with the orders."""
+    name = table["table_name"]
+    found = unused.columns(name, table["origin"], json.loads(table["unused"]), json.loads(table["columns"]), settings)
+    return [asdict(item) for item in (*found, *(unused.files(settings) if name == "orders" else ()))]
 
 
 def _split_extras(table: str, extras: dict[str, str], settings: Settings, protected: set[str]) -> dict[str, str]:
@@ -105,7 +131,7 @@ def _refuse_two_histories(settings: Settings, manifest: list[dict[str, Any]]) ->
         raise UserError(f"The experiment setting takes the place of {', '.join(clashing)}. Give one or the other.")
 
 
-def _invocation(given_vars: Relation) -> Any:
+def invocation_of(given_vars: Relation) -> Any:
     return json.loads(engine.rows(given_vars)[0]["invocation"])
 
 

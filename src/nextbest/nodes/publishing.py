@@ -1,55 +1,96 @@
-"""Published files. Each is written aside and renamed, so a reader finds the old one or the new one, whole."""
+"""Published files. A fault comes back as a row with a `message`, which SQL raises without a traceback."""
 
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet
 
-from nextbest import UserError, engine
+from nextbest import engine
 from nextbest.engine import Relation
-from nextbest.nodes.inputs import settings_of
+from nextbest.output import LIST_FILES, Owner, cannot_write, replacing, withdraw_list
 
 # A spreadsheet runs a cell that starts with one of these, unless the whole cell is a plain number.
 FORMULA, PLAIN_NUMBER = r"^[=+\-@\t\r]", r"^[+\-][0-9]+(\.[0-9]+)?$"
+DRAFT_MARK = "DRAFT: do not send"
+WRITTEN = pa.schema({"path": pa.string(), "messages": pa.int64(), "published_run": pa.int32(), "message": pa.string()})
 
 
-def publish_tables(run_settings: Relation, tables: dict[str, Relation]) -> pa.Table:
-    folder = settings_of(run_settings).output_dir / "tables"
-    for name, relation in tables.items():
-        with replacing(folder / f"{name}.parquet") as draft:
-            engine.write_parquet(relation, draft)
-    engine.say(f"Tables are in {folder.resolve()}")
-    return pa.table({"path": [str(folder / f"{name}.parquet") for name in tables]})
+def publish(session: Any, run_settings: Relation, write: Callable[[Path], dict[str, Any]]) -> pa.Table:
+    """Call `write` with the folder that this run may write to. It returns a row of WRITTEN."""
+    [settings] = engine.rows(run_settings)
+    folder, row = Path(settings["output_folder"]), {"message": settings["output_refusal"]}
+    if settings["database_path"] != str(engine.database_path(session)):
+        row = {"message": f"These tables were built in {settings['database_path']}. Run a whole dbt build here first."}
+    try:
+        row = row if row["message"] else write(folder if settings["publish"] else folder / "draft")
+    except OSError as error:
+        row = {"message": cannot_write(folder, error)}
+    return pa.Table.from_pylist([row], WRITTEN)
 
 
-def publish_list(run_settings: Relation, audit: Relation, contact_list: Relation, decisions: Relation) -> pa.Table:
-    if faults := [row["message"] for row in engine.rows(audit)]:
-        raise UserError("\n".join(faults))
-    if not engine.rows(run_settings)[0]["makes_list"]:
-        engine.say("No list is published until there are actions, and consent and suppressions are given or waived.")
-        return pa.table({"path": pa.array([], pa.string())})
-    folder = settings_of(run_settings).output_dir
-    paths = [folder / "contact_list.csv", folder / "tables/contact_list.parquet", folder / "tables/decisions.parquet"]
-    with replacing(paths[0]) as as_csv, replacing(paths[1]) as as_parquet, replacing(paths[2]) as log:
-        engine.write_parquet(contact_list, as_parquet, "expected_value desc, decision_id")
-        messages = _copy_to_csv(as_parquet, as_csv)
-        engine.write_parquet(decisions, log)
-    engine.say(f"The list of {messages:,} messages is in {paths[0].resolve()}")
-    return pa.table({"path": list(map(str, paths))})
+def publish_tables(session: Any, run_settings: Relation, tables: dict[str, Relation]) -> pa.Table:
+    def write(folder: Path) -> dict[str, Any]:
+        for name, relation in tables.items():
+            with replacing(folder / f"tables/{name}.parquet") as draft:
+                engine.write_parquet(relation, draft)
+        return {"path": str(folder / "tables")}
+
+    return publish(session, run_settings, write)
 
 
-def _copy_to_csv(parquet: Path, csv: Path) -> int:
-    """A batch at a time, so that a list of any length fits in memory. Returns the number of rows."""
+def publish_list(
+    session: Any, run_settings: Relation, this_run: Relation, messages: Relation, decisions: Relation
+) -> pa.Table:
+    [settings], [run] = engine.rows(run_settings), engine.rows(this_run)
+
+    def write_draft(folder: Path) -> dict[str, Any]:
+        with replacing(folder / LIST_FILES[0]) as csv, replacing(folder / LIST_FILES[1]) as parquet:
+            return {"path": str(folder / LIST_FILES[0]), "messages": _write_list(messages, parquet, csv, DRAFT_MARK)}
+
+    def write_live(folder: Path) -> dict[str, Any]:
+        owner = Owner.of(folder)
+        assert owner, "The run claims the folder as it starts."
+        try:
+            # The files take their places in the reverse order, so the one that is sent comes last.
+            with (
+                replacing(folder / LIST_FILES[0]) as csv,
+                replacing(folder / LIST_FILES[1]) as parquet,
+                replacing(folder / f"lists/{run['as_of']}.csv") as kept,
+                replacing(folder / "tables/decisions.parquet") as log,
+            ):
+                count = _write_list(messages, parquet, csv)
+                shutil.copy(csv, kept)
+                engine.write_parquet(decisions, log)
+                owner.claim(folder, run["run_id"])
+        except OSError:
+            withdraw_list(folder)
+            owner.claim(folder, owner.run_id)
+            raise
+        return {"path": str(folder / LIST_FILES[0]), "messages": count, "published_run": run["run_number"]}
+
+    if not settings["makes_list"]:
+        return publish(session, run_settings, lambda _: {"published_run": run["run_number"]})
+    return publish(session, run_settings, write_live if settings["publish"] else write_draft)
+
+
+def _write_list(messages: Relation, parquet: Path, csv: Path, mark: str | None = None) -> int:
+    """The CSV is copied a batch at a time, so that a list of any length fits in memory. Returns the number of rows."""
+    engine.write_parquet(messages, parquet, "expected_value desc, decision_id")
     parts, rows = sorted(parquet.glob("*.parquet")) if parquet.is_dir() else [parquet], 0
-    with pyarrow.csv.CSVWriter(csv, pyarrow.parquet.read_schema(parts[0])) as writer:
+    schema = pyarrow.parquet.read_schema(parts[0])
+    schema = schema.append(pa.field("draft", pa.string())) if mark else schema
+    with pyarrow.csv.CSVWriter(csv, schema) as writer:
         for part in parts:
             for batch in pyarrow.parquet.ParquetFile(part).iter_batches():
-                writer.write(inert(pa.table(batch)).cast(batch.schema))
+                table = inert(pa.table(batch))
+                writer.write(
+                    (table.append_column("draft", pa.repeat(mark, len(table))) if mark else table).cast(schema)
+                )
                 rows += len(batch)
     return rows
 
@@ -62,25 +103,3 @@ def inert(table: pa.Table) -> pa.Table:
         return pc.if_else(runs, pc.binary_join_element_wise("'", values, ""), values)
 
     return pa.table([defuse(c) if pa.types.is_string(c.type) else c for c in table.columns], table.column_names)
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft, old = (path.with_name(f".{path.name}.{stage}") for stage in ("draft", "old"))
-    try:
-        yield draft
-        if path.exists() and (path.is_dir() or draft.is_dir()):
-            # Spark writes a folder, which no rename can put over another: for an instant there is neither.
-            _remove(old)
-            path.replace(old)
-        draft.replace(path)
-        _remove(old)
-    finally:
-        _remove(draft)
-
-
-def _remove(path: Path) -> None:
-    if path.is_dir():
-        shutil.rmtree(path)
-    path.unlink(missing_ok=True)

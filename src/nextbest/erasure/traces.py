@@ -2,26 +2,31 @@
 
 import re
 import secrets
-from collections.abc import Sequence
 
 import duckdb
 
 from nextbest.inputs.names import identifier, literal
 
 # In these a decision outlives its customer. Everywhere else the customer's rows go.
-HISTORY = ("decision_log", "list_log", "decisions")
-PROSE = ("message", "reason")
+HISTORY = ("decision_log", "list_log", "list_changes", "decisions")
+PROSE = ("message", "reason", "near_match", "word", "name", "way_out")  # format 1 had near_match
 
 
 class Traces:
     """Reads the temporary tables erased_ids, erased_households, erased_rows and erased_decisions."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection, ids: Sequence[str]) -> None:
-        self._connection = connection
-        either = "|".join(map(re.escape, sorted(ids, key=len, reverse=True)))
-        self._mention = re.compile(rf"(?<![^\W_])(?<!\d\.)(?:{either})(?![^\W_])(?!\.\d)")
+    def __init__(self, connection: duckdb.DuckDBPyConnection, ids: list[str]) -> None:
+        self._connection, self.ids = connection, ids
+        longest_first = sorted(ids, key=len, reverse=True)
+        either = "|".join(f"(?i:{re.escape(text)})" if "@" in text else re.escape(text) for text in longest_first)
+        # An id is a whole word, though a log may have an escaped line end or a colour code just before it.
+        start = r"(?:(?<![^\W_])(?<!\d[.:])|(?<=\\[nrt])|(?<=\[0m))"
+        self._mention = re.compile(rf"{start}(?:{either})(?:\.0)?(?![^\W_])(?![.:]\d)")
         # A decision's id is a digest of its day and household, which anybody could take again. This salt is never kept.
         self._salt = secrets.token_hex(16)
+
+    def unmentioned(self, text: str) -> str:
+        return self._mention.sub("[erased]", text)
 
     def without(self, name: str, relation: str) -> str | None:
         """A SELECT of the relation with no trace of the customers, or None if it has none."""
@@ -56,9 +61,7 @@ class Traces:
             name = identifier(column)
             found = self._connection.execute(f"select distinct {name} from {relation} where {rows}").fetchall()
             if quoting := [text for (text,) in found if text and self._mention.search(text)]:
-                cases = (
-                    f"when {literal(text)} then {literal(self._mention.sub('[erased]', text))}" for text in quoting
-                )
+                cases = (f"when {literal(text)} then {literal(self.unmentioned(text))}" for text in quoting)
                 changes[column] = (
                     f"({rows} and {name} in ({', '.join(map(literal, quoting))}))",
                     f"case {name} {' '.join(cases)} end",
@@ -68,7 +71,7 @@ class Traces:
 
 def _their_rows(columns: list[str]) -> str:
     # Where a row names its customer, that decides: an earlier member of the same household is somebody else.
-    keys = {"customer_id": "erased_ids", "other_id": "erased_ids"}
+    keys = {"customer_id": "erased_ids", "other_id": "erased_ids", "written_id": "erased_ids"}
     if "customer_id" not in columns:
         keys = {"household_id": "erased_households", "row_id": "erased_rows"}
     return " or ".join(f"{key} in (from {table})" for key, table in keys.items() if key in columns) or "false"

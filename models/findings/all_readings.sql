@@ -1,0 +1,3 @@
+{{ config(materialized='view') }}
+
+{{ with_new_rows('monitor_log', ref('new_readings')) }}

@@ -1,3 +1,0 @@
-{{ config(materialized='view') }}
-
-{{ forbidden_contacts(ref('contact_list')) }}

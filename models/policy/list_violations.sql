@@ -1,0 +1,1 @@
+{{ forbidden_contacts(ref('proposed_list')) }}

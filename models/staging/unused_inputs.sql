@@ -1,0 +1,55 @@
+{{ config(materialized='table') }}
+{% set unread = [] %}
+{% for input in rows_of(ref('input_manifest')) %}
+    {% for item in fromjson(input.unused) %}
+        {% set texts = [] %}
+        {% for text in [item.origin, item.kind, item.name, item.could_be, item.way_out] %}
+            {% do texts.append('null' if text is none else text_literal(text)) %}
+        {% endfor %}
+        {% do unread.append(texts) %}
+    {% endfor %}
+{% endfor %}
+
+-- One row per file, column or word of the input that nextbest does not use. `could_be` stops the list.
+with words as (
+
+    select 'events' as table_name, 'event' as column_name, word from {{ ref('event_words') }}
+    where meaning is null
+    union distinct
+    select 'workshop_jobs', 'job', job from {{ ref('staged_workshop_jobs') }}
+    where job not in ('service', 'part_fitted', 'bike_service', 'mot_fail')
+    union distinct
+    select 'consent', 'purpose', purpose from {{ ref('staged_consent') }}
+    where purpose not in (select purpose from {{ ref('purposes') }} where is_channel or purpose = 'vehicle_data')
+    {% for table_name in ['suppressions', 'contacts'] %}
+        union distinct
+        select '{{ table_name }}', 'channel', channel from {{ ref('staged_' ~ table_name) }}
+        where channel not in (select purpose from {{ ref('purposes') }} where is_channel)
+    {% endfor %}
+
+),
+
+judged as (
+
+    select
+        words.*,
+        regexp_extract(translate(words.word, ' -./:', '_____'), settings.opt_out_pattern, 0) <> ''
+        and words.table_name = 'events' as is_suspect
+    from words
+    cross join {{ ref('run_settings') }} as settings
+
+)
+
+select
+    concat(table_name, '.', column_name) as origin,
+    'word' as kind,
+    word as name,
+    case when is_suspect then 'an opt-out' end as could_be,
+    case
+        when is_suspect then concat('Map it to unsubscribe, complaint or ignore, as in values: {events: {event: {"', word, '": ignore}}}.')
+    end as way_out
+from judged
+
+union all
+
+{{ literal_rows({'origin': 'string', 'kind': 'string', 'name': 'string', 'could_be': 'string', 'way_out': 'string'}, unread) }}

@@ -1,0 +1,6 @@
+"""`nextbest erase`: removes customers from the database, its bytes, the landed input, the published files and the logs."""
+
+from nextbest.erasure.command import erase
+from nextbest.erasure.store import STATE_FORMAT
+
+__all__ = ["STATE_FORMAT", "erase"]
