@@ -36,9 +36,7 @@ def measured(args, **options):
 
 
 def scheduled(workspace: Workspace, day, *arguments):
-    """One dbt command on a day. As on a schedule, the vars are the same every day, so dbt reuses its last parse."""
-    command = workspace.command(*arguments, as_of="{{ env_var('BENCHMARK_DAY') }}")
-    return measured(**command | {"env": command["env"] | {"BENCHMARK_DAY": str(day)}})
+    return measured(**workspace.command(*arguments, as_of=day))
 
 
 def simulate(folder, customers):

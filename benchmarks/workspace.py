@@ -37,13 +37,17 @@ class Workspace:
     def command(self, *arguments, **settings):
         """The arguments of subprocess.run or Popen for one dbt command."""
         project = self.folder / "project" if (self.folder / "project").exists() else ROOT
-        given = json.dumps({"output_dir": "output"} | self.settings | settings, default=str)
+        given = {"output_dir": "output"} | self.settings | settings
+        # dbt parses the whole project again if the vars or the database's path change. As on a schedule, they do not.
+        day = {"WORKSPACE_DAY": str(given["as_of"])} if "as_of" in given else {}
+        given = json.dumps(given | ({"as_of": "{{ env_var('WORKSPACE_DAY') }}"} if day else {}), default=str)
         return {
             "args": [DBT, *arguments, "--project-dir", project, "--profiles-dir", project, "--vars", given],
             "cwd": self.folder,
             "env": os.environ
+            | day
             | {
-                "NEXTBEST_DB": str(self.database),
+                "NEXTBEST_DB": os.path.relpath(self.database, self.folder),
                 "DBT_TARGET_PATH": str(self.folder / "target"),
                 "DBT_LOG_PATH": str(self.folder / "logs"),
                 "DBT_USE_COLORS": "false",

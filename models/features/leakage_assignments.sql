@@ -19,7 +19,7 @@ with assigned as (
         as_of as assigned_on,
         arm = 'treated' as treated,
         true as is_own
-    from {{ standing_decisions() }} as decisions
+    from {{ history('decision_log') }} as decisions
     where customer_id is not null
 
 )

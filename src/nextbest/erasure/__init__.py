@@ -1,4 +1,4 @@
-"""`nextbest erase`: removes customers from the database, its bytes, the landed input, the published files and the logs."""
+"""`nextbest erase`: removes customers from the database and its bytes, the landed input, the output and the logs."""
 
 from nextbest.erasure.command import erase
 from nextbest.erasure.store import STATE_FORMAT

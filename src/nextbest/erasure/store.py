@@ -142,9 +142,10 @@ class Store:
         held = self._all("suppressions_on_file", "customer_id", "channel", "starts_at", "ends_on", "known_on")
         self._connection.execute(f"""
             insert into {erasures} (customer_digest, household_id, erased_on, loose_digest)
-                select distinct sha256(customer_id), if({is_current}, household_id, null), current_date, sha256(loose_id)
-                from spellings
-                left join (select loose_id, household_id from spellings join members using (customer_id)) using (loose_id)
+                with homes as (select loose_id, household_id from spellings join members using (customer_id))
+                select distinct
+                    sha256(customer_id), if({is_current}, household_id, null), current_date, sha256(loose_id)
+                from spellings left join homes using (loose_id)
                 where sha256(customer_id) not in (select customer_digest from {erasures});
             insert into {inherited} (household_id, channel, starts_at, ends_on, known_on)
                 select distinct household_id, channel, starts_at::timestamp, ends_on::date, known_on::date
@@ -166,7 +167,7 @@ class Store:
                 """)
 
     def _all(self, name: str, *columns: str) -> str:
-        """These columns from every table of ours with this name that has them. There are none if no run has got that far."""
+        """These columns, from every table of ours with this name that has them. A run may not have got that far."""
         tables = [_quoted(*table) for table in self._tables if table[1] == name]
         tables = [table for table in tables if set(columns) <= set(self._connection.sql(f"from {table}").columns)]
         selects = [f"select {', '.join(columns)} from {table}" for table in tables]

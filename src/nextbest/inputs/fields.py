@@ -20,7 +20,7 @@ Kind = contract.Kind | Literal["text", "measure", "any", "ordinal"]
 EXTRA = "extra_"
 IGNORE = "ignore"  # what `values` calls a word whose rows are to be left out
 # A key of `values` reaches us as true or false if YAML took it for one.
-_YAML_WORDS = {"true": ("true", "yes", "on"), "false": ("false", "no", "off")}
+_YAML_WORDS: dict[str, tuple[str, ...]] = {"true": ("true", "yes", "on"), "false": ("false", "no", "off")}
 
 
 @dataclass(frozen=True)
@@ -144,7 +144,7 @@ def _vocabulary(table: str, field: Field, settings: Settings) -> tuple[tuple[str
     given = {column_name(name): words for name, words in settings.values.get(table, {}).items()}.get(field.name, {})
     if not isinstance(given, dict):
         given = dict.fromkeys([given] if isinstance(given, str) else given, IGNORE)
-    vocabulary = {}
+    vocabulary: dict[str, str] = {}
     for theirs, meaning in given.items():
         word, ours = theirs.strip().lower(), "" if meaning is None else str(meaning).strip()
         if ours.lower() == IGNORE:

@@ -85,8 +85,7 @@ def _last_list(folder: Path, us: Owner, runs: list[dict[str, Any]], decision_log
 def _adopted(folder: Path, us: Owner, runs: list[dict[str, Any]], decision_log: Relation) -> dict[str, Any]:
     """A folder with no owner is ours if we logged the last decisions that were published in it."""
     path = folder / "tables/decisions.parquet"
-    published = pq.read_table(path, columns=["as_of", "decision_id"]) if path.exists() else []
-    if not len(published):
+    if not path.exists() or not len(published := pq.read_table(path, columns=["as_of", "decision_id"])):
         return {}
     day = pc.max(published["as_of"]).as_py()
     logged = engine.collect(decision_log, as_of=day)["decision_id"]
@@ -105,7 +104,8 @@ def _adopted(folder: Path, us: Owner, runs: list[dict[str, Any]], decision_log: 
 
 def _refusal(folder: Path, us: Owner, cause: str) -> UserError:
     return UserError(
-        f"{folder} {cause}. This run's is {us.state_schema} in {us.database}, target {us.target}. No file was touched.\n"
+        f"{folder} {cause}, so no file was touched. This run's history is {us.state_schema} in {us.database}, "
+        f"target {us.target}.\n"
         "To look, set publish: false, or another output_dir.\n"
         "If the database was lost, restore its latest backup. If the inputs' settings were left out, give them.\n"
         f"To move the history here for good, remove the old database and {folder / OWNER_FILE}.\n"

@@ -58,7 +58,7 @@ def check_settings(given_vars: Relation) -> pa.Table:
 
 
 def _from_home(path: Path, home: Path) -> str:
-    """For `nextbest erase`. It is relative where it can be, so that a copy of the folder never points at the original."""
+    """For `nextbest erase`. It is relative where it can be, so that a copied folder never points at the original."""
     path = path.resolve()
     return str(path.relative_to(home) if path.is_relative_to(home) else path)
 
