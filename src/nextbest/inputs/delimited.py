@@ -4,7 +4,7 @@ import codecs
 import csv
 import gzip
 import shutil
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -34,7 +34,7 @@ def open_text(path: Path, wanted: Sequence[str], table: str, encoding: str | Non
             f"{path.name} cannot be decoded: {error}. Set formats.{table}.encoding, or save it as UTF-8 CSV."
         ) from error
     with _open(readable, "rt", encoding="utf-8-sig", newline="") as file:
-        head = list(islice(iter(lambda: file.readline(MAX_ROW_BYTES), ""), 2 * HEAD_ROWS))
+        head = list(islice(_lines(file), 2 * HEAD_ROWS))
     if any("\0" in line for line in head):
         raise UserError(
             f"{path.name} is not plain text. Save it as CSV, Parquet or xlsx; "
@@ -88,6 +88,11 @@ def _to_width_of_rows(headers: list[str], rows: list[list[str]]) -> list[str]:
 def _open(path: Path, mode: str, **options: Any) -> IO[Any]:
     opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
     return opener(path, mode, **options)  # type: ignore[no-any-return]
+
+
+def _lines(file: IO[str]) -> Iterator[str]:
+    """The file's lines. One that is past the limit comes in pieces, so that it is never held whole."""
+    return iter(lambda: file.readline(MAX_ROW_BYTES), "")
 
 
 def _as_utf8(path: Path, encoding: str | None, copy: Path) -> Path:
@@ -220,7 +225,7 @@ class TextFile:
         if self.quotes_checked:
             return
         with _open(self.path, "rt", encoding="utf-8-sig", newline="") as file:
-            rows = csv.reader(islice(file, self.skip, None), delimiter=self.separator, strict=True)
+            rows = csv.reader(self._short_lines(file), delimiter=self.separator, strict=True)
             while not self.quotes_checked:
                 first = rows.line_num + 1
                 try:
@@ -231,6 +236,13 @@ class TextFile:
                             f"{self.origin}, line {self.skip + first}: a quote is opened and not closed, so it takes "
                             'in the rows below. Remove it, or write the field as "a ""quoted"" word".'
                         ) from error
+
+    def _short_lines(self, file: IO[str]) -> Iterator[str]:
+        """The lines below the header, up to the first that is too long."""
+        for line in islice(_lines(file), self.skip, None):
+            if len(line) >= MAX_ROW_BYTES:
+                raise _row_too_long(self.origin)
+            yield line
 
 
 def _blank_rows(cells: list[pa.Array]) -> pa.Array | None:
