@@ -20,7 +20,7 @@ def _stand_in(body):
     sql = _re.sub(r"\{#.*?#\}|\{%.*?%\}|\{\{ exceptions.*?\) \}\}", "", body, flags=_re.S).strip()
     if "return(" in body:
         return _Anything()
-    if _re.match(r"(select|with|insert)\b|\{\{ literal_rows", sql):
+    if _re.match(r"(select|with|insert)\b|\{\{ (literal|estimate)_rows", sql):
         text = "select 1 as stand_in"
     elif _re.match(r"\(\s*select", sql):
         text = "stand_in"
