@@ -22,6 +22,7 @@ from nextbest.inputs.typed_select import empty_select
 from nextbest.inputs.workbook import open_workbook
 from nextbest.settings import Format, Settings
 
+MAX_ACTIONS = 100
 _LANDED = ".landed.parquet"  # no file of the user's ends so, and so none can be taken for a stale copy
 _MANIFEST = pa.schema(
     [("table_name", pa.string()), ("provided", pa.bool_()), ("origin", pa.string()), ("rows_in", pa.int64())]
@@ -147,6 +148,11 @@ class _Resolution:
         table = reader.read(self.aside / f"{name}{_LANDED}")
         if not table.rows_in and (name not in TABLES or (name == "orders" and not trial)):
             raise UserError(f"{source.origin} has a header and no rows. Export it again.")
+        if name == "actions" and table.rows_in > MAX_ACTIONS:
+            raise UserError(
+                f"{source.origin} has {table.rows_in:,} rows, and the limit is {MAX_ACTIONS} actions. "
+                "Give one row for each kind of offer, not for each campaign or product, and leave out retired ones."
+            )
         return experiment.mark_control(table, trial, self.connection) if trial and name == "experiment" else table
 
     def _open(self, name: str, place: Place, wanted: list[str]) -> Source:
