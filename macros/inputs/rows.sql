@@ -35,10 +35,29 @@
 {% endmacro %}
 
 
+{#
+    The size that a table's numbers must stay below, either side of zero, as {column: limit}. Each leaves room in the
+    type that the number is later cast to or added to: a decimal for money and local conditions, a date for days.
+#}
+{% macro number_limits(table_name) %}
+    {% set money, days, reading = 10 ** 12, 40000, 10 ** 7 %}
+    {{ return({
+        'orders': {'amount': money},
+        'conversions': {'amount': money},
+        'experiment': {'outcome': money, 'pre_outcome': money},
+        'actions': {
+            'margin': money, 'contact_cost': money, 'discount_cost': money,
+            'window_days': days, 'cooldown_days': days, 'mot_window_days': days,
+        },
+        'local_conditions': {'temperature': reading, 'rainfall': reading, 'fuel_price': reading},
+    }.get(table_name, {})) }}
+{% endmacro %}
+
+
 {# Values that can be read but cannot be right, as {condition: reason}. #}
 {% macro row_rules(table_name) %}
     {% set probability = {'probability not between 0 and 1': 'probability is not between 0 and 1'} %}
-    {{ return({
+    {% set rules = {
         'orders': {'customer_id is null': 'guest'},
         'actions': {
             'window_days < 1': 'window_days is below 1',
@@ -51,7 +70,14 @@
         'suppressions': {last_day_of_suppression('ends_at') ~ ' < cast(starts_at as date)': 'ends_at is before starts_at'},
         'channels': {'least(max_contacts_per_fortnight, max_sends) < 0': 'a limit is negative'},
         'capacity': {'slots < 0': 'slots is negative'},
-    }.get(table_name, {})) }}
+    }.get(table_name, {}) %}
+    {% for column, limit in number_limits(table_name).items() %}
+        {# As a double, because abs() overflows on the lowest integer. #}
+        {% do rules.update({
+            'abs(cast(' ~ column ~ ' as double)) >= ' ~ limit: column ~ ' is too large: its size must be below ' ~ '{:,}'.format(limit)
+        }) %}
+    {% endfor %}
+    {{ return(rules) }}
 {% endmacro %}
 
 

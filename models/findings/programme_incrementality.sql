@@ -54,7 +54,7 @@ withdrawn as (
 -- A customer's costs count only if their sales do.
 spent as (
 
-    select cast(coalesce(sum(cast(decided.expected_cost as decimal(18, 6))), 0) as double) as cost
+    select cast(coalesce(sum(cast(decided.expected_cost as decimal(28, 6))), 0) as double) as cost
     from decided
     inner join shares on decided.holdout_share = shares.holdout_share
     inner join compared on decided.customer_id = compared.customer_id and compared.is_reachable

@@ -48,7 +48,7 @@ events as (
 
     select
         'decay', subject, 'pause', null,
-        {{ join_text("concat(monitor, ': ', cast(round(100 * value) as int), '% of what was promised at launch')", "'; '") }}
+        {{ join_text("concat(monitor, ': ', cast(round(100 * value) as decimal(38, 0)), '% of what was promised at launch')", "'; '") }}
     from {{ ref('uplift_decay') }}
     where status = 'decayed'
     group by subject

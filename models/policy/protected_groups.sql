@@ -27,8 +27,8 @@ members as (
             {% else %}
                 {# Ages and years go into decades; small numbers are codes. #}
                 case
-                    when {{ number }} < 10 then cast(cast({{ number }} as int) as string)
-                    when {{ number }} >= 10 then concat(cast(10 * floor({{ number }} / 10) as int), 's')
+                    when {{ number }} < 10 then cast(try_cast({{ number }} as int) as string)
+                    when {{ number }} >= 10 then cast(try_cast(10 * floor({{ number }} / 10) as int) as string) || 's'
                 end
             {% endif %}
         from latest

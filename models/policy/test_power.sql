@@ -34,5 +34,5 @@ select
     read_out_on,
     2.8 * sqrt(4 * outcome_variance / nullif(enrolled, 0)) as detectable_effect,
     break_even_effect,
-    cast(ceil(4 * outcome_variance * power(2.8 / nullif(break_even_effect, 0), 2)) as bigint) as households_to_break_even
+    try_cast(ceil(4 * outcome_variance * power(2.8 / nullif(break_even_effect, 0), 2)) as bigint) as households_to_break_even
 from cells
