@@ -7,6 +7,9 @@ nextbest:
       path: "{{ env_var('NEXTBEST_DB', '') or flags.PROFILES_DIR ~ '/nextbest.duckdb' }}"
       # Each model uses the cores itself, and two large ones at once could run out of memory.
       threads: 1
+      # Stops with a plain message if the database file is damaged.
+      plugins:
+        - module: nextbest.dbt_plugin
       config_options:
         TimeZone: UTC
         autoinstall_known_extensions: false

@@ -13,6 +13,7 @@ from pathlib import Path
 import duckdb
 
 from nextbest import UserError
+from nextbest.damage import refuse_damaged
 from nextbest.erasure import files
 from nextbest.erasure.store import Store, in_one_case
 from nextbest.erasure.traces import Traces
@@ -29,6 +30,7 @@ def erase(database: Path, customer_ids: Sequence[str], earlier_outputs: Sequence
         raise UserError(f"There is no database at {database}. Set NEXTBEST_DB, or give --database.")
     if missing := [str(folder) for folder in earlier_outputs if not folder.is_dir()]:
         raise UserError(f"--output-dir: {listing(missing)} is not a folder. Nothing was changed.")
+    refuse_damaged(database, every_table=True)
     with _rewritten(database.resolve()) as connection:
         store = Store(connection, database)
         spellings, unknown = store.find(ids)
