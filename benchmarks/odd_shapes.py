@@ -1,5 +1,7 @@
 """A first and a daily build on inputs of unusual shape, beside a plain one: 100,000 customers and one action.
 
+The flat experiments have no customers' tables, and so only a first build.
+
 python benchmarks/odd_shapes.py FOLDER [SHAPE ...]
 """
 
@@ -9,6 +11,8 @@ from datetime import timedelta
 from pathlib import Path
 
 import duckdb
+import numpy as np
+import pandas as pd
 from timing import FIRST_DAY, scheduled, simulate
 from workspace import Workspace
 
@@ -27,6 +31,14 @@ SHAPES = {
             "actions": "select * replace ('offer_' || i as action_id) from actions, range(30) as n(i)",
             "assignments": """select * exclude (i) replace ('offer_' || i as action_id)
                 from assignments, range(30) as n(i) where hash(customer_id, i) % 5 = 0""",
+        },
+    ),
+    "100_actions": (
+        {},
+        {
+            "actions": "select * replace ('offer_' || i as action_id) from actions, range(100) as n(i)",
+            "assignments": """select * exclude (i) replace ('offer_' || i as action_id)
+                from assignments, range(100) as n(i) where hash(customer_id, i) % 20 = 0""",
         },
     ),
     "300_features": (
@@ -58,6 +70,25 @@ SHAPES = {
         },
     ),
 }
+# Flat experiments with two few-valued features: the rows of the control, and of each other arm.
+EXPERIMENTS = {
+    "four_arms": (191_243, [38_218, 38_204, 38_201]),
+    "most_training_rows": (262_500, [37_500] * 7),  # with the shared control, 300,000 for each of seven actions
+}
+
+
+def experiment(folder, controls, treated):
+    random = np.random.default_rng(0)
+    arm = random.permutation(np.repeat(range(1 + len(treated)), [controls, *treated]))
+    keen, people = random.random(len(arm)) < 0.4, random.integers(1, 7, len(arm))
+    bought = random.random(len(arm)) < 0.24 + 0.15 * keen + 0.02 * arm
+    settings = {"path": "test.csv", "treatment": "arm", "control": "0", "outcome": "bought"}
+    workspace = Workspace(folder, experiment=settings)
+    workspace.database.unlink(missing_ok=True)
+    pd.DataFrame({"arm": arm, "keen": keen, "people": people, "bought": bought}).to_csv(
+        folder / "test.csv", index=False
+    )
+    return workspace
 
 
 def rewritten(source, target, queries):
@@ -79,7 +110,11 @@ def main(folder, *shapes):
     if not (retailer := folder / "retailer").exists():
         simulate(retailer, 100_000)
     plain = rewritten(retailer, folder / "one_action", ONE_ACTION)
-    for shape in shapes or SHAPES:
+    for shape in shapes or [*SHAPES, *EXPERIMENTS]:
+        if shape in EXPERIMENTS:
+            first = scheduled(experiment(folder / shape, *EXPERIMENTS[shape]), FIRST_DAY, "build")
+            print(shape, first, sep=" | ", flush=True)
+            continue
         settings, queries = SHAPES[shape]
         workspace = Workspace(folder / shape, input_dir=rewritten(plain, folder / shape / "input", queries), **settings)
         workspace.database.unlink(missing_ok=True)
