@@ -16,9 +16,9 @@ on-run-end:
 
 models:
   nextbest:
-    +materialized: table
+    +materialized: replaced_table
     staging:
-      +materialized: view
+      +materialized: replaced_view
 
 seeds:
   nextbest:

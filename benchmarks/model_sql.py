@@ -9,7 +9,7 @@ import duckdb
 class ModelSql:
     def __init__(self, workspace):
         nodes = json.loads((workspace.folder / "target/manifest.json").read_text())["nodes"].values()
-        self._sql = {node["name"]: node.get("compiled_code") for node in nodes if node["resource_type"] == "model"}
+        self.sql = {node["name"]: node.get("compiled_code") for node in nodes if node["resource_type"] == "model"}
         self._connection = duckdb.connect(config={"threads": 1})
         self._connection.execute(f"attach '{workspace.database}' as nextbest (read_only)")
 
@@ -34,10 +34,13 @@ class ModelSql:
             sql = re.sub(
                 r'"nextbest"\."\w+"\."(\w+)"',
                 lambda found, own=own: found[1] if found[1] in own else found[0],
-                self._sql[name],
+                self.sql[name],
             )
             self._connection.execute(f"create or replace table {name} as {sql}")
         return self._connection.execute(f"from {names[-1]}").df()
+
+    def query(self, sql):
+        return self._connection.execute(sql).fetchall()
 
     def close(self):
         self._connection.close()

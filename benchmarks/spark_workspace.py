@@ -1,5 +1,6 @@
 """A workspace whose dbt target is Spark, and the comparison of what two workspaces hold."""
 
+import subprocess
 from pathlib import Path
 
 import duckdb
@@ -8,6 +9,7 @@ from workspace import Workspace
 
 
 class SparkWorkspace(Workspace):
+    run = staticmethod(subprocess.run)  # so that Java ends with the command
     master = "local[2]"
     conf_dir = Path(__file__).with_name("small_spark")
 

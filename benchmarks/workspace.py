@@ -29,6 +29,8 @@ class Run:
 
 
 class Workspace:
+    run = staticmethod(subprocess.run)
+
     def __init__(self, folder, **settings):
         self.folder, self.settings = Path(folder), settings
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -62,7 +64,7 @@ class Workspace:
         """Run dbt, whether or not it succeeds."""
         results = self.folder / "target/run_results.json"
         results.unlink(missing_ok=True)
-        done = subprocess.run(**self.command(*arguments, **settings))
+        done = self.run(**self.command(*arguments, **settings))
         nodes = json.loads(results.read_text())["results"] if results.exists() else []
         return Run(done.returncode, done.stdout, {node["unique_id"].split(".")[2]: node["status"] for node in nodes})
 

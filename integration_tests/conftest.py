@@ -2,12 +2,14 @@ import os
 from contextlib import closing
 from pathlib import Path
 
+import preloaded
 import pytest
 from filelock import FileLock
 from model_sql import ModelSql
 from workspace import Workspace
 
 AS_OF = "2026-06-15"
+Workspace.run = staticmethod(preloaded.run)
 
 
 @pytest.fixture(scope="session")

@@ -1,11 +1,12 @@
-"""A shop of 900 customers, in pairs, with one e-mail. Its tests see only what a user can: files, commands and tables."""
+"""A shop of 900 customers, in pairs, with one e-mail. Its tests see only files, commands and public tables."""
 
 import shutil
 
 import pandas as pd
 
-FIRST_DAY = "2025-11-03"
-SETTINGS = {"input_dir": "export", "timezone": "Europe/London", "max_feed_age_days": 30}
+FIRST_DAY, SECOND_DAY = "2025-11-03", "2025-11-04"
+TO_THE_LIST = ("--select", "+published_list")
+SETTINGS = {"input_dir": "export", "timezone": "Europe/London", "max_feed_age_days": 30, "budget": 5}
 IDS = [f"{number:07}" for number in range(900)]
 
 

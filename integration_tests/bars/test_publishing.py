@@ -4,29 +4,28 @@ import json
 import re
 import shutil
 import subprocess
-from types import SimpleNamespace
 
 import pandas as pd
 import pytest
-from small_shop import FIRST_DAY, IDS, barred, clean_export, history, listed, live_files, rows, write
+from small_shop import (
+    FIRST_DAY,
+    IDS,
+    SECOND_DAY,
+    TO_THE_LIST,
+    barred,
+    clean_export,
+    history,
+    listed,
+    live_files,
+    rows,
+    write,
+)
 from workspace import DBT, ROOT
-
-TO_THE_LIST = ("--select", "+published_list")
-SECOND_DAY = "2025-11-04"
 
 
 @pytest.fixture
 def shop(first_day, tmp_path):
     return first_day.copy(tmp_path / "shop")
-
-
-@pytest.fixture(scope="module")
-def second_list(first_day, tmp_path_factory):
-    """What the second day gives when nothing goes wrong."""
-    shop = first_day.copy(tmp_path_factory.mktemp("second_day"))
-    shutil.copy(shop.database, shop.folder / "backup")
-    shop.dbt("run", *TO_THE_LIST, as_of=SECOND_DAY)
-    return SimpleNamespace(shop=shop, csv=(shop.output / "contact_list.csv").read_text())
 
 
 def assert_refused(shop, run, files):

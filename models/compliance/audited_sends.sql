@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='replaced_view') }}
 
 select
     cast(date_trunc('quarter', contacts.sent_on) as date) as quarter,

@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='replaced_view') }}
 
 select * except (revision, is_latest) from {{ ref('list_revisions') }}
 where is_latest

@@ -2,6 +2,7 @@ from nextbest.nodes import publishing
 
 
 def model(dbt, session):
+    dbt.config(materialized="table")
     dbt.ref("recorded_findings")
     tables = {}
     tables["monitor_log"] = dbt.ref("monitor_log")

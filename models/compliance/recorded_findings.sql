@@ -1,4 +1,4 @@
-{{ config(materialized='view', pre_hook="{{ record({
+{{ config(materialized='replaced_view', pre_hook="{{ record({
     'monitor_log': ref('new_readings'),
     'estimate_log': ref('policy_estimates'),
     'month_log': '(select * from ' ~ ref('fresh_months') ~ ' where is_settled)',

@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='replaced_view') }}
 {% set send = ['quarter', 'customer_id', 'household_id', 'channel', 'action_id', 'decision_id', 'sent_at'] %}
 {% set sends = 'sends.' ~ send | join(', sends.') %}
 {% set decision_log = history('decision_log') %}

@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='replaced_view') }}
 
 select * from {{ ref('fitting_set') }}
 where is_in_gate

@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='replaced_view') }}
 
 -- A measure that could not be taken is a loss: no gate passes on a NULL.
 with contests as (

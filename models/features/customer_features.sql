@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='replaced_view') }}
 {% set promised = "'days_since_last_order', 'order_count', 'total_spend', 'average_order_value'" %}
 
 select

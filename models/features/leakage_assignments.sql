@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='replaced_view') }}
 
 -- One row per customer, action and past campaign date, imported or our own. A flat experiment has no future to leak.
 with assigned as (

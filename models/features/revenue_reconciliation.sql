@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='replaced_view') }}
 {# An amount past the limit fits no decimal. Its row is rejected, and it counts on neither side. #}
 {% set amount = 'cast(case when abs(amount) < ' ~ number_limits('orders').amount ~ ' then amount end as decimal(18, 4))' %}
 {% set spend = 0 if settings().experiment else 'total_spend' %}

@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='replaced_view') }}
 
 -- dbt's monitoring tests sit on this leaf, so that they fail the run without holding back the rest of the list.
 with latest_readings as (

@@ -2,6 +2,7 @@ from nextbest.nodes import inputs
 
 
 def model(dbt, session):
+    dbt.config(materialized="table")
     given = dbt.ref("given_vars")
     settings = dbt.ref("checked_settings")
     claim = dbt.ref("output_claim")

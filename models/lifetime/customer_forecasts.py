@@ -2,6 +2,7 @@ from nextbest.nodes import lifetime
 
 
 def model(dbt, session):
+    dbt.config(materialized="table")
     settings = dbt.ref("run_settings")
     fits = dbt.ref("purchase_fits")
     verdicts = dbt.ref("forecaster_contest")

@@ -2,6 +2,7 @@ from nextbest.nodes import publishing
 
 
 def model(dbt, session):
+    dbt.config(materialized="table")
     tables = {}
     tables["customer_value"] = dbt.ref("customer_forecasts")
     tables["purchase_model_parameters"] = dbt.ref("purchase_model_parameters")

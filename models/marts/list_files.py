@@ -2,6 +2,7 @@ from nextbest.nodes import publishing
 
 
 def model(dbt, session):
+    dbt.config(materialized="table")
     settings = dbt.ref("run_settings")
     run = dbt.ref("this_run")
     messages = dbt.ref("checked_list")

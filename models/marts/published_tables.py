@@ -2,6 +2,7 @@ from nextbest.nodes import publishing
 
 
 def model(dbt, session):
+    dbt.config(materialized="table")
     tables = {}
     tables["customer_features"] = dbt.ref("customer_features")
     tables["customer_scores"] = dbt.ref("customer_scores")

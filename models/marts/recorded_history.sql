@@ -1,4 +1,4 @@
-{{ config(materialized='view', pre_hook=[
+{{ config(materialized='replaced_view', pre_hook=[
     "{{ stop_on(ref('publish_audit')) }}",
     "{{ record({
         'run_log': ref('this_run'),

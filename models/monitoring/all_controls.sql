@@ -1,3 +1,3 @@
-{{ config(materialized='view') }}
+{{ config(materialized='replaced_view') }}
 
 {{ with_new_rows('control_log', ref('new_controls')) }}

@@ -1,3 +1,3 @@
-{{ config(materialized='view') }}
+{{ config(materialized='replaced_view') }}
 
 select * from {{ history('control_log') }} as logged

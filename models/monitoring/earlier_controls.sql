@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='replaced_view') }}
 
 select controls.*
 from ({{ latest_controls(history('control_log')) }}) as controls

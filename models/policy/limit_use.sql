@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='replaced_view') }}
 
 -- Worked out from the list itself, not from what the allocation was told.
 with list as (

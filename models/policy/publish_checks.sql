@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='replaced_view') }}
 
 select 'leakage' as check_name, min(message) as message
 from {{ ref('leakage_checks') }}

@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='replaced_view') }}
 
 -- Random picks may take learning_share of each limit, or all of it while no action is known to pay. Those that do not
 -- fit are cut in order of priority, and the level of the cut is the chance of surviving it.

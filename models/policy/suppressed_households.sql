@@ -1,5 +1,3 @@
-{% set erasures = source('nextbest_state', 'erasure_log') %}
-
 -- One row per household and channel that it may not be contacted on. An empty channel is all.
 with in_force as (
 
@@ -11,11 +9,10 @@ with in_force as (
     union all
 
     -- Somebody who was erased may have come back with their id written another way.
-    select customer_id, null, null
-    from {{ ref('current_customers') }}
-    where
-        {{ 'true' if rows_of(erasures, 'true limit 1') else 'false' }}
-        and {{ one_way_digest(loose_id('customer_id')) }} in (select erasures.loose_digest from {{ erasures }} as erasures)
+    select customers.customer_id, null, null
+    from {{ ref('current_customers') }} as customers
+    inner join {{ source('nextbest_state', 'erasure_log') }} as erasures
+        on {{ one_way_digest(loose_id('customers.customer_id')) }} = erasures.loose_digest
 
 ),
 

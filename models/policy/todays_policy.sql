@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='replaced_view') }}
 
 {% set names = ['budget', 'control_share', 'explore_share', 'learning_share', 'test_size', 'rotation', 'eligibility'] %}
 

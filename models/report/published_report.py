@@ -2,6 +2,7 @@ from nextbest.nodes import reporting
 
 
 def model(dbt, session):
+    dbt.config(materialized="table")
     tables = {}
     tables["run_settings"] = dbt.ref("run_settings")
     tables["check_results"] = dbt.ref("check_results")

@@ -1,3 +1,3 @@
-{{ config(materialized='view') }}
+{{ config(materialized='replaced_view') }}
 
 {{ with_new_rows('model_registry', ref('new_models')) }}

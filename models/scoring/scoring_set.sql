@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='replaced_view') }}
 {% set by_fold = rows_of(ref('run_settings'), 'scores_own_rows') %}
 
 select

@@ -1,4 +1,4 @@
-{{ config(materialized='table', pre_hook="{{ stop_on(ref('input_summary')) }}") }}
+{{ config(materialized='replaced_table', pre_hook="{{ stop_on(ref('input_summary')) }}") }}
 
 -- Households and sites follow the newest data, as the rules do: someone who moved this morning has moved.
 with latest as (

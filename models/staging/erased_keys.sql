@@ -1,4 +1,4 @@
-{{ config(materialized='table') }}
+{{ config(materialized='replaced_table') }}
 -- depends_on: {{ ref('input_manifest') }}
 {% set erasures = source('nextbest_state', 'erasure_log') %}
 

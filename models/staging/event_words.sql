@@ -1,4 +1,4 @@
-{{ config(materialized='table') }}
+{{ config(materialized='replaced_table') }}
 {% set vocabulary = [] %}
 {% for meaning, spellings in event_vocabulary().items() %}
     {% for spelling in spellings %}{% do vocabulary.append([text_literal(spelling), text_literal(meaning)]) %}{% endfor %}

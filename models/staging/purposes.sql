@@ -1,4 +1,4 @@
-{{ config(materialized='table') }}
+{{ config(materialized='replaced_table') }}
 
 -- The names that an opt-out or a suppression can be limited to. Any other may be a misspelling, and covers every channel.
 with channels as (

@@ -1,4 +1,4 @@
-{{ config(materialized='table') }}
+{{ config(materialized='replaced_table') }}
 -- depends_on: {{ ref('erased_keys') }}
 -- depends_on: {{ ref('repeated_keys') }}
 

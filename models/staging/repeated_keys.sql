@@ -1,4 +1,4 @@
-{{ config(materialized='table') }}
+{{ config(materialized='replaced_table') }}
 
 -- Found once, so that the windows which settle repeats run over these few rows and not over whole tables.
 {% for table_name, key in row_keys().items() %}

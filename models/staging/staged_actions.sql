@@ -1,4 +1,4 @@
-{{ config(materialized='table', meta={'static': true}) }}
+{{ config(materialized='replaced_table', meta={'static': true}) }}
 
 with own_outcomes as (
 

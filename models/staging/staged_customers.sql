@@ -1,4 +1,4 @@
-{{ config(materialized='table') }}
+{{ config(materialized='replaced_table') }}
 {% set experiment = input_table('experiment') %}
 {% set source = experiment if experiment.provided else input_table('customers') %}
 {% set long_ago = "cast('1900-01-01' as timestamp)" %}

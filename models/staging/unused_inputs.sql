@@ -1,4 +1,4 @@
-{{ config(materialized='table') }}
+{{ config(materialized='replaced_table') }}
 {% set unread = [] %}
 {% for input in rows_of(ref('input_manifest')) %}
     {% for item in fromjson(input.unused) %}

@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='replaced_view') }}
 
 -- Campaigns run elsewhere, and our own earlier decisions, which need no export or import to teach the next models.
 with own as (

@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='replaced_view') }}
 
 -- A feature over the last N days grows by the clock alone until the orders reach back that far.
 with history as (

@@ -1,3 +1,3 @@
-{{ config(materialized='view') }}
+{{ config(materialized='replaced_view') }}
 
 {{ timeless_inputs(ref('drift_sample')) }}

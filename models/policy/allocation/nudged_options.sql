@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='replaced_view') }}
 {% set draw = hex_number("md5(concat(settings.salt, ':tie:', settings.as_of, ':', options.customer_id, ':', options.action_id))") %}
 
 -- Prices alone cannot split a mass of equal values, so each is nudged by under 1 part in 100,000.

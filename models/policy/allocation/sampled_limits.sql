@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='replaced_view') }}
 
 -- The sample gets as much of each limit as it has of all that the options would draw on it.
 with demand as (
