@@ -32,7 +32,7 @@ class ModelSql:
         for name in names:
             own = {table for (table,) in self._connection.execute("show tables").fetchall()}
             sql = re.sub(
-                r'"nextbest"\."\w+"\."(\w+)"',
+                r'"?nextbest"?\."?\w+"?\."?(\w+)"?',
                 lambda found, own=own: found[1] if found[1] in own else found[0],
                 self.sql[name],
             )

@@ -40,11 +40,12 @@ class Replay:
         """Export, build, and send whatever was published for that day."""
         self.export(day)
         run = self.workspace.attempt("build", "--exclude-resource-type", "unit_test", *arguments)
-        self.send(day)
+        if (self.workspace.output / "contact_list.csv").exists():
+            self.send(day)
         return run
 
     def send(self, day):
-        contacts = pd.read_csv(self.workspace.output / "contact_list.csv", dtype=str).query(f"as_of == '{day}'")
+        contacts = pd.read_csv(self.workspace.output / "contact_list.csv", dtype=str)
         truth = contacts.merge(self.retailer.effects(day).to_pandas())
         truth = truth.merge(pd.read_csv(DBT_PROJECT / "seeds/actions.csv").drop(columns="channel"))
         truth["profit"] = (

@@ -92,8 +92,7 @@ class Workspace:
         copy = Workspace(folder, **self.settings)
         # A partial run publishes wherever the last whole one did.
         copy.sql(f"update run_settings set output_folder = '{copy.output}', database_path = '{copy.database}'")
-        for table in ("checked_settings", "run_settings"):
-            copy.sql(f"update {table} set as_json = replace(as_json, '{self.output}', '{copy.output}')")
+        copy.sql(f"update checked_settings set as_json = replace(as_json, '{self.output}', '{copy.output}')")
         return copy
 
     def project_file(self, path):

@@ -145,7 +145,7 @@ def test_threads_follow_the_memory_unless_they_are_set(tmp_path, monkeypatch):
         workspace.build("--select", "probe")
         assert workspace.table("probe").threads[0] == expected
     monkeypatch.setenv("NEXTBEST_THREADS", "0")
-    assert "Set it to a whole number above 0" in workspace.attempt("build", "--select", "probe").log
+    assert "Set it to a whole number above 0" in workspace.attempt("build", "--select", "+run_settings").log
 
 
 def test_dbt_passes_on_every_setting():

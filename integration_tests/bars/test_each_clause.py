@@ -177,7 +177,7 @@ def written(tree):
 
 def changes(node):
     """The nodes that differ from this one by a single clause: left out, or with its edge moved."""
-    if node.get("class") == "CONJUNCTION" or node.get("type") == "OPERATOR_COALESCE":
+    if node.get("type") in ("CONJUNCTION_AND", "CONJUNCTION_OR", "OPERATOR_COALESCE") and len(node["children"]) > 1:
         others = ([other for other in node["children"] if other is not child] for child in node["children"])
         yield from (rest[0] if len(rest) == 1 else node | {"children": rest} for rest in others)
     if neighbour := NEIGHBOURS.get(str(node.get("type")).removeprefix("COMPARE_")):
@@ -208,18 +208,15 @@ def mutants(tree):
 def test_changing_any_clause_changes_an_answer(rules, model):
     sound, answers, survivors = rules.models.sql[model], list(rules.answers()), []
     try:
-        for mutant in map(written, mutants(parsed(sound))):
+        for mutant in map(written, [parsed(sound), *mutants(parsed(sound))]):
             rules.models.sql[model] = mutant
-            try:
-                if all(map(set.__eq__, rules.answers(), answers)):
-                    survivors.append(mutant)
-            except duckdb.Error:
-                pass
+            if all(map(set.__eq__, rules.answers(), answers)):
+                survivors.append(mutant)
     finally:
         rules.models.sql[model] = sound
     import difflib
 
-    for s in survivors:
+    for s in survivors[1:]:
         a, b = written(parsed(sound)).split(), s.split()
         print(
             model,
@@ -229,4 +226,4 @@ def test_changing_any_clause_changes_an_answer(rules, model):
                 if op != "equal"
             ],
         )
-    assert len(survivors) == 0
+    assert survivors == [written(parsed(sound))]

@@ -44,7 +44,16 @@ def violations(built_shop):
             staged_channels=pd.DataFrame({"channel": ["email", "sms"]}),
             decision_log=pd.DataFrame(days + ([logged | decision] if decision else [])),
         )
-        rows = models.run("opt_outs", "suppressions_on_file", "household_history", "audited_sends", "send_violations")
+        rows = models.give(bar_log=[]).run(
+            "purposes",
+            "bars",
+            "barred_ids",
+            "opt_outs",
+            "suppressions_on_file",
+            "household_history",
+            "audited_sends",
+            "send_violations",
+        )
         return sorted(row.violation + "?" * row.is_doubtful for row in rows.itertuples())
 
     with closing(ModelSql(built_shop)) as models:

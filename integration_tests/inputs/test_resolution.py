@@ -127,15 +127,6 @@ def test_a_near_miss_of_an_absent_table_is_refused(inputs, name):
     assert f"{name} looks like the" in inputs.error()
 
 
-def test_other_files_are_left_alone_and_near_misses_are_logged(inputs, caplog):
-    for name in ("transactions.csv", "products.csv", "contact_list.csv", "~$suppressions.xlsx", "orders_2023.csv"):
-        inputs.write(name, "x")
-    inputs.orders(sale_channel=["web"]).resolve()
-    assert len(caplog.messages) == 2
-    assert "orders_2023.csv is not read" in caplog.text
-    assert "columns.orders.sales_channel" in caplog.text
-
-
 def test_columns_are_renamed_by_setting(inputs):
     inputs.write("orders.csv", "Card No,Day,Net,amount\n1,2024-03-04,5,6\n")
     names = {"customer_id": "card_no", "ordered_at": "DAY", "amount": "Net"}

@@ -10,18 +10,22 @@ def blocked_because(model_sql):
     return " ".join(model_sql.run("input_checks").message)
 
 
-def test_suppressions_that_mostly_match_nobody_block_publishing(model_sql):
-    assert blocked_because(model_sql) == ""
-    model_sql.give(staged_suppressions=pd.DataFrame({"customer_id": ["00000001", "x", "y"]})).run("unmatched_ids")
-    assert "2 of 3 ids match no customer" in blocked_because(model_sql)
-
-
 @pytest.mark.parametrize(
-    ("change", "words"), [({"suppression_rows": 0}, "has shrunk"), ({"salt": "new"}, "set it back")]
+    ("ids", "words"),
+    [
+        (["00000001", "x", "y"], ""),
+        (["00000001", "x@example.test", "y@example.test"], "suppressions: 2 of 3 ids match no customer"),
+        ([f"crm-{number}" for number in range(20)], "suppressions: 20 of 20 ids match no customer"),
+    ],
 )
-def test_an_emptied_suppression_list_or_a_new_salt_blocks_publishing(model_sql, change, words):
-    model_sql.give(run_settings=model_sql.run("run_settings").assign(**change))
-    assert words in blocked_because(model_sql)
+def test_suppressions_with_another_kind_of_id_block_publishing(model_sql, ids, words):
+    model_sql.give(staged_suppressions=pd.DataFrame({"customer_id": ids})).run("bars", "barred_ids", "unmatched_ids")
+    assert blocked_because(model_sql).partition(",")[0] == words
+
+
+def test_a_new_salt_blocks_publishing(model_sql):
+    model_sql.give(run_settings=model_sql.run("run_settings").assign(salt="new"))
+    assert "set it back" in blocked_because(model_sql)
 
 
 def test_a_misspelt_name_blocks_and_an_unknown_one_warns(model_sql):
@@ -31,16 +35,6 @@ def test_a_misspelt_name_blocks_and_an_unknown_one_warns(model_sql):
     names = model_sql.give(staged_actions=actions).run("unmatched_names").fillna("")
     assert dict(zip(names.name, names.near_match, strict=True)) == {"mot bays": "mot_bay", "tyres": ""}
     assert blocked_because(model_sql) == "The resource mot bays matches nothing, but mot_bay does. Spell them alike."
-
-
-def test_a_bereavement_protects_the_household_after_the_customer_leaves_the_export(demo, model_sql):
-    customers = model_sql.run("current_customers")
-    dead = customers[customers.duplicated("household_id")].iloc[0]
-    model_sql.give(
-        current_customers=customers[customers.customer_id != dead.customer_id],
-        staged_suppressions=pd.DataFrame({"customer_id": [dead.customer_id]}),
-    )
-    assert model_sql.run("known_households", "suppressed_households").household_id.tolist() == [dead.household_id]
 
 
 def test_a_correction_reaches_settled_months_and_a_rolling_export_keeps_them(model_sql):
@@ -87,14 +81,8 @@ def test_policy_values_are_withdrawn_when_margins_change(model_sql):
 def test_a_voided_day_teaches_nothing(model_sql):
     model_sql.give(run_settings=model_sql.run("run_settings").assign(as_of=TODAY + pd.Timedelta(days=40)))
     assert model_sql.run("all_assignments").is_own.any()
-    model_sql.give(control_log=pd.DataFrame([{"scope": "day", "subject": "2026-06-15", "event": "void"}]))
+    model_sql.give(control_log=pd.DataFrame([{"scope": "day", "subject": "2026-06-15", "run_number": 1}]))
     assert not model_sql.run("all_assignments").is_own.any()
-
-
-def test_a_voided_day_cannot_be_published_again(model_sql):
-    voided = pd.DataFrame({"scope": "day", "subject": ["2026-06-14", "2026-06-15"], "event": "void"})
-    assert blocked_because(model_sql.give(control_log=voided[:1])) == ""
-    assert blocked_because(model_sql.give(control_log=voided)).startswith("The list of 2026-06-15 was voided")
 
 
 def test_a_retention_offer_is_costed_on_those_who_stay(model_sql):

@@ -48,7 +48,7 @@ def test_the_list_earns_more_than_as_many_contacts_by_propensity_or_at_random(de
 def test_under_a_binding_budget_it_earns_twice_what_propensity_does(demo, retailer, tmp_path):
     workspace = demo.copy(tmp_path)
     workspace.sql("delete from main_demo_state.decision_log")
-    workspace.build("--select", "+checked_settings", "run_settings", "policy_settings+,+contact_list", budget=1000)
+    workspace.dbt("run", "--select", "+published_list", budget=1000)
     budget = workspace.sql("select * from limit_use where kind = 'budget'").iloc[0]
     assert 995 < budget.used <= 1000
     assert budget.shadow_price > 0

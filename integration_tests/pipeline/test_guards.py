@@ -2,16 +2,12 @@
 
 import pytest
 
-PUBLISHING = "proposed_list+,+published_list"
+TO_THE_CHECKS = ("--select", "proposed_list+,+recorded_history", "--exclude", "no_feature_reads_the_future")
 
 
 @pytest.fixture
 def workspace(demo, tmp_path):
     return demo.copy(tmp_path)
-
-
-def published(workspace):
-    return {path.name: path.read_bytes() for path in workspace.output.rglob("*contact_list*")}
 
 
 def test_protected_attributes_are_caught_by_whole_name(workspace):
@@ -28,8 +24,7 @@ def test_protected_attributes_are_caught_by_whole_name(workspace):
     assert "Gender in features_person is a protected attribute" in run.log
 
 
-def test_a_list_that_breaks_a_rule_is_published_by_neither_build_nor_run(workspace):
-    before = published(workspace)
+def test_a_list_that_breaks_a_rule_is_passed_by_neither_build_nor_run(workspace):
     model = workspace.project_file("models/policy/proposed_list.sql")
     model.write_text(f"""
         select * from ({model.read_text()})
@@ -38,12 +33,11 @@ def test_a_list_that_breaks_a_rule_is_published_by_neither_build_nor_run(workspa
         from {{{{ ref('candidates') }}}}
         where excluded_because in ('suppressed', 'no_consent')
         qualify row_number() over (partition by excluded_because order by customer_id) = 1""")
-    run = workspace.attempt("build", "--select", PUBLISHING)
+    run = workspace.attempt("build", *TO_THE_CHECKS)
     assert {"nobody_suppressed_is_on_the_list", "everybody_on_the_list_has_consented"} < set(run.failed())
-    run = workspace.attempt("run", "--select", "decisions", "contact_list", "published_list")
+    run = workspace.attempt("run", "--select", "recorded_history")
+    assert run.failed() == ["recorded_history"]
     assert "1 messages on the list break the suppression rule" in run.log
-    assert workspace.attempt("run", "--select", "published_list").failed() == ["published_list"]
-    assert published(workspace) == before
 
 
 def test_each_limit_is_checked_on_the_real_list(workspace):
@@ -93,14 +87,14 @@ def test_the_drift_limits_are_settings(workspace):
 
 def test_drift_warns_then_fails_and_only_that_action_stops_ranking(workspace):
     plant_drift(workspace)
-    run = workspace.attempt("build", "--select", "feature_drift+,+published_list", "alerts")
+    run = workspace.attempt("build", "--select", "feature_drift+,+checked_list", "alerts")
     assert run.failed() == ["no_action_has_drifted"]
     assert run.warned() == ["no_action_is_close_to_drifting"]
     drift = workspace.sql("select * from feature_drift where status in ('alert', 'retrain')").set_index("action_id")
     assert drift.psi.to_dict() == pytest.approx({"mot_reminder": 0.3869, "bike_service": 0.2266}, abs=1e-4)
-    chosen_by = workspace.sql("select distinct action_id, chosen_by from decisions where chosen_by <> 'explore'")
+    chosen_by = workspace.sql("select distinct action_id, chosen_by from todays_decisions where chosen_by <> 'explore'")
     assert chosen_by.set_index("action_id").chosen_by[["mot_reminder", "bike_service"]].tolist() == ["rule", "model"]
-    assert run.statuses["published_list"] == "success"
+    assert run.statuses["checked_list"] == "success"
 
 
 def test_drift_watches_each_actions_thirty_main_features_and_its_scores(demo):
@@ -121,14 +115,14 @@ def test_drift_watches_each_actions_thirty_main_features_and_its_scores(demo):
     ],
     ids=["table", "column", "rows"],
 )
-def test_missing_input_gives_one_plain_message_and_changes_nothing(workspace, files, words):
+def test_missing_input_gives_one_plain_message_and_leaves_no_list(workspace, files, words):
     (folder := workspace.folder / "exports").mkdir()
     for name, text in files.items():
         (folder / name).write_text(text)
-    before = published(workspace), workspace.sql("select * from customer_features order by 1")
+    before = workspace.sql("select * from customer_features order by 1")
     run = workspace.attempt("run", input_dir=folder)
     assert run.failed() == ["input_manifest"]
     assert words in run.log.split("Failure in model input_manifest")[1]
     assert "Traceback" not in run.log
-    assert published(workspace) == before[0]
-    assert workspace.sql("select * from customer_features order by 1").equals(before[1])
+    assert not (workspace.output / "contact_list.csv").exists()
+    assert workspace.sql("select * from customer_features order by 1").equals(before)

@@ -143,7 +143,7 @@ def sends(model_sql, n, event, reacting, policies=("only",)):
             {"policy_id": policies, "as_of": [TODAY - timedelta(9 - day) for day in range(len(policies))]}
         ),
     )
-    statuses = model_sql.run("opt_outs", "guardrails").set_index(["monitor", "subject"]).status
+    statuses = model_sql.run("bars", "barred_ids", "opt_outs", "guardrails").set_index(["monitor", "subject"]).status
     return statuses, model_sql.run("new_controls")[["scope", "subject", "event", "version"]].fillna(
         ""
     ).to_numpy().tolist()

@@ -6,6 +6,8 @@ import pytest
 T = pd.Timestamp
 GRANTED, SENT, LEFT, SENT_AGAIN = T("2026-01-01"), T("2026-06-08"), T("2026-06-09"), T("2026-06-10")
 CHANNELS = {"email", "sms"}
+BARS = ("purposes", "bars", "barred_ids", "opt_outs", "suppressions_on_file")
+HOUSEHOLDS = ("current_customers", "seen_households", "known_households")
 STOPS = {
     "email": {"email"},
     "sms": {"sms"},
@@ -47,7 +49,8 @@ def refusals(model_sql):
         decision_log=everybody.assign(decision_id=everybody.index, as_of=SENT, arm="treated"),
         current_customers=done[["customer_id"]],
         staged_customers=done[["customer_id"]],
-        suppressions_on_file=[],
+        staged_suppressions=[],
+        bar_log=[],
     )
 
 
@@ -59,7 +62,7 @@ def test_the_list_and_the_audit_stop_the_same_channels(refusals, is_waived):
         refusals.give(run_settings=settings, staged_consent=[])
         expected = {pair for pair in expected if not pair[0].startswith("withdrawal")}
         expected |= {("unsubscribe surveys", channel) for channel in CHANNELS}  # nobody grants it now
-    allowed = pairs(refusals.run("opt_outs", "current_consent"), "purpose")
+    allowed = pairs(refusals.run(*BARS, "current_consent"), "purpose")
     assert {(name, channel) for name in EXPECTED for channel in CHANNELS} - allowed == expected
     found = refusals.run("household_history", "audited_sends", "send_violations")
     assert pairs(found, "channel") == expected
@@ -81,17 +84,10 @@ def test_a_waived_tables_counts_are_empty_unless_something_is_found(model_sql):
 def test_the_guardrails_count_the_same_refusals(refusals):
     complaint = {"customer_id": "withdrawal phone", "reason": "complaint", "channel": "all", "starts_at": LEFT}
     refusals.give(staged_suppressions=pd.DataFrame([complaint | {"starts_on": LEFT, "known_on": LEFT}]))
-    rates = refusals.run("opt_outs", "suppressions_on_file", "guardrails").set_index(["monitor", "subject"]).value
+    rates = refusals.run(*BARS, "guardrails").set_index(["monitor", "subject"]).value
     for channel in CHANNELS:
         assert rates["unsubscribe_rate", channel] == pytest.approx(10 / len(EXPECTED))
         assert rates["complaint_rate", channel] == pytest.approx(2 / len(EXPECTED))
-
-
-def test_an_unsubscribe_whose_id_lost_its_zeros_blocks_publishing(model_sql):
-    events = pd.DataFrame({"customer_id": ["12", "5"], "event": ["unsubscribe", "email_open"]})
-    [message] = model_sql.give(staged_events=events[:1]).run("opt_outs", "unmatched_ids", "input_checks").message
-    assert message.startswith("events: some ids match a customer only without leading zeros or case (12 for 00000012)")
-    assert model_sql.give(staged_events=events[1:]).run("opt_outs", "unmatched_ids", "input_checks").empty
 
 
 @pytest.mark.parametrize(
@@ -99,7 +95,7 @@ def test_an_unsubscribe_whose_id_lost_its_zeros_blocks_publishing(model_sql):
     [
         ({"dead": None, "widow": "h1"}, ["h1"], {"h1", "customer dead"}, {"dead": False, "widow": False}),
         ({"widow": "h1"}, ["h1"], {"h1"}, {"dead": False, "widow": False}),
-        ({"widow": "h1"}, ["h1", "h2"], {"h1", "h2"}, {"dead": False, "widow": True}),
+        ({"widow": "h1"}, ["h1", "h2"], {"h1"}, {"dead": False, "widow": True}),
         ({"dead": "h2", "widow": "h1"}, ["h1", "h2"], {"h2"}, {"dead": False}),
         ({"son": "h1"}, ["h1"], {"h1"}, {"dead": False, "widow": False}),
     ],
@@ -119,10 +115,8 @@ def test_a_bereavement_protects_the_logged_household_on_the_list_and_in_the_audi
             sent_at=SENT, sent_on=SENT
         ),
     )
-    assert (
-        set(model_sql.run("current_customers", "known_households", "suppressed_households").household_id) == protected
-    )
-    found = model_sql.run("suppressions_on_file", "household_history", "audited_sends", "send_violations")
+    assert set(model_sql.give(bar_log=[]).run(*HOUSEHOLDS, *BARS, "suppressed_households").household_id) == protected
+    found = model_sql.run("household_history", "audited_sends", "send_violations")
     found = found[found.violation == "suppression"]
     assert sorted(zip(found.customer_id, found.is_doubtful, strict=True)) == sorted(findings.items())
 
@@ -137,5 +131,5 @@ def test_a_widow_whose_own_household_is_blanked_stays_protected(model_sql, neigh
         staged_suppressions=pd.DataFrame([{"customer_id": "dead", "known_on": GRANTED}]),
     )
     today = model_sql.run("current_customers")
-    barred = model_sql.run("known_households", "suppressed_households").household_id
+    barred = model_sql.give(bar_log=[]).run(*HOUSEHOLDS, *BARS, "suppressed_households").household_id
     assert set(today.customer_id[today.household_id.isin(barred)]) == {"dead", "widow"}

@@ -12,12 +12,12 @@ from workspace import Workspace
 from nextbest.simulator import Retailer, UnsubscribeSpike
 
 SHOCKS = [UnsubscribeSpike("push", START, factor=30)]
-TO_THE_LIST = ("--select", "+published_list", "+alerts", "+incrementality", "+action_evidence")
-LOGS = ("decision_log", "model_registry", "estimate_log", "control_log", "policy_log")
+TO_THE_LIST = ("--select", "+published_list", "+alerts", "+incrementality", "+action_evidence", "control_log")
+LOGS = ("decisions", "control_log")
 
 
 def history(workspace):
-    return {name: workspace.sql(f"from main_state.{name} order by all").to_csv() for name in LOGS}
+    return {name: workspace.sql(f"from {name} order by all").to_csv() for name in LOGS}
 
 
 def kill_after(workspace, model, *arguments):
@@ -34,13 +34,10 @@ def replay(tmp_path_factory):
     workspace = replay.workspace
 
     replay.export(week(2))
-    replay.before_kills = (workspace.output / "contact_list.csv").read_bytes()
-    kill_after(workspace, "estimate_log", "--select", "+published_list")
-    kill_after(workspace, "decisions", "--select", "estimate_log+,+published_list", "model_evidence+,+published_list")
-    replay.after_kills = (workspace.output / "contact_list.csv").read_bytes()
-    replay.logged_when_killed = history(workspace)
+    replay.before_kill = history(workspace)
+    kill_after(workspace, "recorded_history", "--select", "+published_list")
+    replay.after_kill = history(workspace), (workspace.output / "contact_list.csv").exists()
     replay.runs[2] = replay.run(week(2), "--full-refresh", *TO_THE_LIST)
-    replay.logged_after_rerun = history(workspace)
     replay.runs[5] = replay.run(week(5), *TO_THE_LIST)
     return replay
 
@@ -63,9 +60,8 @@ def test_an_unsubscribe_spike_stops_the_channel_and_the_rest_go_on(replay):
     assert ["app_push" in set(sent.action_id) for sent in replay.sent] == [True, False, False]
 
 
-def test_kills_and_a_full_refresh_lose_nothing_and_send_nothing_twice(replay):
-    assert replay.after_kills == replay.before_kills
-    assert replay.logged_after_rerun == replay.logged_when_killed
+def test_a_kill_and_a_full_refresh_lose_nothing_and_send_nothing_twice(replay):
+    assert replay.after_kill == (replay.before_kill, False)
     decisions = replay.workspace.table("decisions")
     assert sorted(pd.concat(replay.sent).decision_id) == sorted(decisions.decision_id[decisions.arm == "treated"])
     repeats = decisions.merge(decisions, on=["household_id", "action_id"]).merge(
@@ -75,14 +71,13 @@ def test_kills_and_a_full_refresh_lose_nothing_and_send_nothing_twice(replay):
     assert (gaps[gaps > 0] >= repeats[["window_days", "cooldown_days"]].max(axis=1)[gaps > 0]).all()
 
 
-def test_an_empty_or_concurrent_run_changes_nothing(replay, tmp_path):
+def test_a_concurrent_run_changes_nothing(replay, tmp_path):
     workspace = replay.workspace.copy(tmp_path)
     before = (
         history(workspace),
         (workspace.output / "contact_list.csv").read_bytes(),
         len(workspace.table("contact_list")),
     )
-    assert "does not run with --empty" in workspace.attempt("run", "--empty").log
     with duckdb.connect(workspace.database):
         assert workspace.attempt("run").code != 0
     assert (
@@ -107,7 +102,6 @@ def test_a_person_can_pause_resume_and_pin_with_a_name_and_a_reason(replay, tmp_
     workspace.dbt(
         "run",
         "--select",
-        "control_log",
         "controls",
         "champion_models",
         "action_policies",

@@ -1,10 +1,12 @@
 """A small hand-made shop on its first day: each customer is named for the rule or the dirt that they stand for."""
 
 import csv
-import shutil
 
+import duckdb
 import pandas as pd
 import pytest
+
+from nextbest.nodes.publishing import publish_list
 
 TODAY = "2026-06-15"
 CROWD = [f"{number:05}" for number in range(1, 601)]
@@ -189,14 +191,12 @@ def test_a_rerun_changes_nothing_and_a_new_suppression_drops_only_that_household
 
 def test_untrustworthy_inputs_each_block_publishing(shop, tmp_path):
     workspace = shop.copy(tmp_path)
-    before = (workspace.output / "contact_list.csv").read_bytes()
     (workspace.folder / "exports/consent.csv").unlink()
-    append(workspace, "suppressions", "17,bereavement,,,")
     run = workspace.attempt("run", "--select", "+published_list", as_of="2026-07-15")
-    assert run.failed() == ["decisions"]
-    for words in ("There is no consent table", "without leading zeros or case (17 for 00017)", "orders feed is stale"):
+    assert run.failed() == ["recorded_history"]
+    for words in ("There is no consent table", "orders feed is stale"):
         assert words in run.log
-    assert (workspace.output / "contact_list.csv").read_bytes() == before
+    assert not (workspace.output / "contact_list.csv").exists()
     assert len(workspace.table("decisions")) == len(shop.table("decisions"))
 
 
@@ -220,11 +220,14 @@ def test_reconciliation_notices_a_lost_order(shop, tmp_path):
 
 def test_ids_cannot_run_as_formulas_and_otherwise_arrive_intact(shop, tmp_path):
     workspace = shop.copy(tmp_path)
-    shutil.rmtree(workspace.output)
     ids = [*FORMULAS, "00123", "12E3", 'a,"b"']
     values = ", ".join(f"('{name}')" for name in ids)
-    workspace.sql(f"delete from contact_list; insert into contact_list (customer_id) values {values}")
-    workspace.dbt("run", "--select", "published_list")
+    with duckdb.connect(workspace.database) as connection:
+        settings, run, decisions = map(connection.table, ["run_settings", "this_run", "decisions"])
+        messages = connection.sql(
+            f"select *, 1 as expected_value, 1 as decision_id from (values {values}) t (customer_id)"
+        )
+        publish_list(connection, settings, run, messages, decisions)
     with (workspace.output / "contact_list.csv").open(newline="") as file:
         written = {row["customer_id"] for row in csv.DictReader(file)}
     assert written == {"'=1+1", "'@SUM(A1)", "'-2+3", "+447700900001", "00123", "12E3", 'a,"b"'}

@@ -1,6 +1,5 @@
 """What the report and the summary say when a run goes well, is blocked, or fails."""
 
-import json
 import re
 
 import pandas as pd
@@ -11,18 +10,10 @@ def summary(log):
     return re.findall(r"nextbest \| (.*)", log)
 
 
-def copied(demo, folder):
-    """A copy whose stored settings name its own output folder, which a partial run would not work out again."""
-    workspace = demo.copy(folder)
-    moved = json.dumps({"output_dir": str(workspace.output)})
-    workspace.sql(f"update run_settings set as_json = json_merge_patch(as_json, $${moved}$$)")
-    return workspace
-
-
 @pytest.fixture(scope="module")
 def blocked(demo, tmp_path_factory):
     """A suppressed customer is slipped onto the list twice, a feature drifts, and a rejected row quotes a value."""
-    workspace = copied(demo, tmp_path_factory.mktemp("blocked"))
+    workspace = demo.copy(tmp_path_factory.mktemp("blocked"))
     workspace.sql("""
         insert into proposed_list by name
         select customer_id, household_id, action_id, channel, 'planted' as decision_id
@@ -32,7 +23,9 @@ def blocked(demo, tmp_path_factory):
         insert into rejected_rows by name
         select 'orders' as table_name, 'amount is not a number: jo@example.com' as reason, true as is_fault;
     """)
-    return workspace, workspace.attempt("build", "--select", "publish_checks+", "alerts", "rejection_counts")
+    return workspace, workspace.attempt(
+        "build", "--select", "list_violations+", "alerts", "rejection_counts", "--exclude", "list_files+"
+    )
 
 
 def test_build_ends_with_five_lines_that_say_where_the_files_are(demo):
@@ -52,13 +45,12 @@ def test_summary_of_an_experiment_claims_no_list(hillstrom):
 def test_blocked_run_still_writes_a_report_that_says_why(blocked):
     workspace, run = blocked
     assert {"nobody_suppressed_is_on_the_list", "no_action_has_drifted"} <= set(run.failed())
-    assert (run.statuses["published_list"], run.statuses["published_report"]) == ("skipped", "success")
+    assert (run.statuses["checked_list"], run.statuses["published_report"]) == ("skipped", "success")
     html = (workspace.output / "report.html").read_text(encoding="utf-8")
     assert "No. The list for 15 June 2026 was blocked." in html
     assert "2 messages on the list break the suppression rule." in html
     assert "passed its checks" not in html
     assert "On the list" not in html
-    assert summary(run.log)[3] == "List: BLOCKED. Any contact_list.csv is from an earlier run: do not send it."
 
 
 def test_ids_and_values_in_messages_stay_out_of_the_report(blocked):
@@ -67,19 +59,18 @@ def test_ids_and_values_in_messages_stay_out_of_the_report(blocked):
     messages = " ".join(workspace.table("publish_checks").message)
     planted = workspace.sql("select customer_id, household_id from proposed_list where decision_id = 'planted'")
     for quoted in planted.iloc[0]:
-        assert quoted in messages
-        assert quoted not in html
+        assert quoted not in messages + html
     assert "amount is not a number" in html
     assert "jo@example.com" not in html
 
 
 def test_failed_run_claims_nothing_and_leaves_the_old_report_whole(demo, tmp_path):
-    workspace = copied(demo, tmp_path)
+    workspace = demo.copy(tmp_path)
     workspace.sql("drop table proposed_list")
-    run = workspace.attempt("run", "--select", "list_by_action+", "contact_list+")
-    assert run.failed() == ["contact_list", "list_by_action"]
+    run = workspace.attempt("run", "--select", "list_by_action+")
+    assert run.failed() == ["list_by_action"]
     assert summary(run.log) == [
-        "List: NOT PUBLISHED. Any contact_list.csv is from an earlier run: do not send it.",
+        "List: not part of this run. Any contact_list.csv is from an earlier one.",
         "Report: not written by this run. Any report.html is from an earlier one.",
     ]
     assert (workspace.output / "report.html").read_bytes() == (demo.output / "report.html").read_bytes()

@@ -10,7 +10,7 @@ with exported as (
     from {{ ref('staged_suppressions') }}
     union all
     select customer_id, 'withdrawal', purpose, null, effective_at, null, known_on from {{ ref('staged_consent') }}
-    where not granted
+    where not granted and is_remembered is not true
     union all
     select customer_id, event, channel, null, occurred_at, null, known_on from {{ ref('staged_events') }}
     where event in ('unsubscribe', 'complaint')
