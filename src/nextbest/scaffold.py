@@ -42,6 +42,7 @@ GITIGNORE = """\
 *.duckdb
 *.duckdb.*
 output/
+ci/
 dbt_packages/
 package-lock.yml
 logs/
