@@ -10,7 +10,8 @@ flags:
 
 on-run-start:
   - "{{ nextbest.limit_threads() }}"
-  - "{{ nextbest.start_run() }}"
+  - "{{ nextbest.refuse_partial_runs() }}"
+  - "{{ nextbest.open_state() }}"
 on-run-end:
   - "{{ nextbest.print_summary(results) }}"
 

@@ -18,7 +18,7 @@ class ModelSql:
         for name, frame in tables.items():
             (schema,) = self._connection.execute(
                 "select table_schema from information_schema.tables where table_catalog = 'nextbest' and table_name = ?"
-                " order by table_schema limit 1",
+                " order by table_schema desc limit 1",
                 [name],
             ).fetchone()
             self._connection.execute(f"create or replace table {name} as from nextbest.{schema}.{name} limit 0")

@@ -127,6 +127,14 @@ def test_features_may_be_named_as_the_header_spells_them(tmp_path):
     assert settings.experiment.measured_before == ["prior_spend"]
 
 
+@pytest.mark.parametrize(
+    ("name", "words"), [("publish:false", "with a space after the colon"), ("dry_run", "Did you mean publish: false")]
+)
+def test_a_mistyped_draft_is_refused_even_in_a_parent_project(name, words):
+    with pytest.raises(UserError, match=words):
+        parse({}, shared_names=[name])
+
+
 def test_dbt_stops_with_every_fault_and_no_traceback(tmp_path):
     run = Workspace(tmp_path).attempt("build", "--select", "+run_settings", budgte=500, input_dir=None)
     assert run.failed() == ["input_manifest"]

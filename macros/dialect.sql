@@ -105,7 +105,7 @@
 {%- endmacro %}
 
 {% macro default__empty_list_files(run, list) -%}
-    {% set files = [run.output_folder ~ '/contact_list.csv', run.output_folder ~ '/tables/contact_list.parquet'] %}
+    {% set files = ['contact_list.csv', 'tables/contact_list.parquet', 'lists/' ~ run.as_of ~ '.csv'] %}
     {# A copy of the database has the same rows, and must not touch the files. #}
     {% set is_ours = run_query(
         'select 1 from duckdb_databases(), read_text(' ~ nextbest.text_literal(run.output_folder ~ '/.owner.json') ~ ')'
@@ -113,7 +113,7 @@
         ~ ' and contains(content, ' ~ nextbest.text_literal(run.run_id) ~ ')'
     ).rows %}
     {% for file in files if is_ours %}
-        {% do run_query('copy (select * from ' ~ list ~ ' where false) to ' ~ nextbest.text_literal(file)) %}
+        {% do run_query('copy (select * from ' ~ list ~ ' where false) to ' ~ nextbest.text_literal(run.output_folder ~ '/' ~ file)) %}
     {% endfor %}
     {{ return(is_ours | length > 0) }}
 {%- endmacro %}

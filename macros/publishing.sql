@@ -53,7 +53,7 @@
 {% endmacro %}
 
 
-{# The table stays empty unless this run gets as far as filling it. The model output_claim does the same for the files. #}
+{# The table stays empty unless a run gets as far as filling it. #}
 {% macro withdraw_list_table() %}
     {% set list = graph.nodes['model.nextbest.contact_list'] %}
     {% if nextbest.exists(list) %}
@@ -62,8 +62,7 @@
 {% endmacro %}
 
 
-{% macro start_run() %}
-    {% do nextbest.refuse_partial_runs() %}
-    {% do nextbest.open_state() %}
-    {% do nextbest.withdraw_list_table() if nextbest.is_publishing() %}
+{# A post-hook of output_claim: the table goes when the files do. #}
+{% macro follow_cleared_files() %}
+    {% do withdraw_list_table() if execute and run_query('select 1 from ' ~ this ~ ' where is_cleared').rows %}
 {% endmacro %}

@@ -110,6 +110,10 @@ def blocked(damaged, tmp_path_factory):
     shop = damaged.shop.copy(tmp_path_factory.mktemp("blocked"))
     export = third_export()
     export["suppressions"] = pd.concat([export["suppressions"], rows([DECEASED])])
+    opens = rows(IDS[-20:], occurred_at="2025-11-04 10:00", event="open")
+    export["events"] = pd.concat([export["events"], opens, rows(IDS[-1:], event="Unsubscribed")])
+    purposes = {"purpose": ["do_not_contact", "email_marketing", "email_marketing"], "granted": ["yes", "yes", "no"]}
+    export["consent"] = pd.concat([export["consent"], rows(IDS[-3:], effective_at="2025-06-01", **purposes)])
     write(shop, export | {"suppressions (1)": rows([IN_SECOND_FILE])})
     return SimpleNamespace(shop=shop, run=shop.attempt("build", as_of="2025-11-05"))
 
@@ -117,13 +121,16 @@ def blocked(damaged, tmp_path_factory):
 @pytest.mark.parametrize(
     "words",
     [
-        "file suppressions (1).csv is not used, and could be an opt-out",
-        "column Household No is not used, and could be a household. Name it in columns.customers.household_id",
-        "column Do Not Mail is not used, and could be an opt-out",
-        "column discount is not used, and could be a cost",
-        "column cooldown is not used, and could be a limit",
-        "column randomized is not used, and could be a design",
-        "word removed from list is not used, and could be an opt-out",
+        "file suppressions (1).csv could be an opt-out",
+        "column Household No could be a household, but no rule reads it. Name it in columns.customers.household_id",
+        "column Do Not Mail could be an opt-out",
+        "column discount could be a cost",
+        "column cooldown could be a limit",
+        "column randomized could be a design",
+        "word removed from list could be an opt-out",
+        "word do_not_contact could be an opt-out",
+        "word email_marketing could be an opt-out",
+        "1 rows of the opt-out unsubscribed cannot be used",
     ],
 )
 def test_what_could_bear_on_a_rule_stops_the_list(blocked, words):

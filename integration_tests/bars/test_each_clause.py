@@ -3,6 +3,7 @@
 import copy
 import hashlib
 import json
+import re
 from contextlib import closing
 
 import duckdb
@@ -60,15 +61,14 @@ CASES = {
     "given an end": (NEITHER, remembered(starts_at=MARCH + NOON), suppressed(starts_at=MARCH, ends_on=YESTERDAY)),
     "still open beside an ended one": (BOTH, remembered(), suppressed(), suppressed(ends_on=YESTERDAY)),
     "lost beside an ended one": (BOTH, remembered(), remembered(ends_on=MAY, seen_at=MAY), suppressed(ends_on=MAY)),
-    "lost with its end": (BOTH, remembered(), ("bars", {"kind": "suppression", "ends_on": MAY, "seen_at": MAY})),
-    "seen by a blocked run": (BOTH, ("bars", {"kind": "suppression", "seen_at": MAY})),
+    "lost with its end": (BOTH, remembered(), ("waiting_bars", {"kind": "suppression", "ends_on": MAY, "seen_at": MAY})),
+    "seen by a blocked run": (BOTH, ("waiting_bars", {"kind": "suppression", "seen_at": MAY})),
     "seen by one with an ended one": (
         BOTH,
-        *[("bars", {"kind": "suppression", "seen_at": MAY, "ends_on": end}) for end in (None, MAY)],
+        *[("waiting_bars", {"kind": "suppression", "seen_at": MAY, "ends_on": end}) for end in (None, MAY)],
         suppressed(ends_on=MAY),
     ),
-    "seen by a draft": (NEITHER, ("bars", {"kind": "suppression", "is_unrecorded": False})),
-    "seen in another history": (NEITHER, ("bars", {"kind": "suppression", "state_schema": "main_demo_state"})),
+    "seen in another history": (NEITHER, ("waiting_bars", {"kind": "suppression", "state_schema": "main_demo_state"})),
     "another reason ended": (BOTH, remembered(reason="bereavement"), suppressed(reason="complaint", ends_on=MAY)),
     "another channel ended": (BOTH, remembered(), suppressed(channel="sms", ends_on=MAY)),
     "another start ended": (BOTH, remembered(starts_at=JANUARY), suppressed(starts_at=MARCH, ends_on=MAY)),
@@ -79,9 +79,10 @@ CASES = {
     "widow with no household": (BOTH, lived_in("h2")),
     "moved away from them": (NEITHER, lives_in("h3"), lived_in("h2")),
     "widow with a household today only": (BOTH, ("staged_customers", {"household_id": "h2"})),
-    "widow seen by a blocked run": (BOTH, ("seen_households", {"household_id": "h2"})),
-    "housed by a draft": (NEITHER, ("seen_households", {"household_id": "h2", "is_unrecorded": False})),
-    "housed in another history": (NEITHER, ("seen_households", {"household_id": "h2", "state_schema": "other"})),
+    "widow seen by a blocked run": (BOTH, ("waiting_households", {"household_id": "h2"})),
+    "widow on a rejected row": (BOTH, lives_in("h6")),
+    "on a repeated row": (NEITHER, lives_in("h7")),
+    "housed in another history": (NEITHER, ("waiting_households", {"household_id": "h2", "state_schema": "other"})),
     "widow of one erased": (SMS, lives_in("h4"), ("erased_suppressions", {"household_id": "h4", "channel": "sms"})),
     "widow of another": (BOTH, lives_in("h5"), ("erased_suppressions", {"household_id": "h5", "channel": "surveys"})),
     "withdrew": (EMAIL, consent(False, MARCH)),
@@ -100,34 +101,45 @@ CASES = {
     "granted later that day": (NEITHER, consent(False, MARCH + NOON / 2), consent(True, MARCH + NOON)),
     "left twice in a day": (EMAIL, consent(False, MAY + NOON / 4), consent(True, MAY + NOON / 2), consent(False, MAY + NOON)),
     "never asked": (BOTH,),
+    "never asked till tomorrow": (BOTH, consent(True, TODAY + 2 * NOON)),
+    "given an end with no start": (NEITHER, remembered(), suppressed(ends_on=MAY)),
+    "not yet a customer": (NEITHER, suppressed(customer_id="stranger")),
+    "housed nowhere": (NEITHER, ("staged_customers", {})),
+    "withdrew vehicle data long ago": (NEITHER, ("staged_consent", {"granted": False, "is_remembered": True})),
 }  # fmt: skip
 EXPECTED = {(name, channel) for name, (channels, *_) in CASES.items() for channel in channels}
-DEFAULTS = {
-    "bars": {"is_unrecorded": True, "state_schema": "main_state"},
-    "seen_households": {"is_unrecorded": True, "state_schema": "main_state"},
-}
+REJECTED = """
+    ('widow on a rejected row', 'h2', 'created_at is not a date'), ('on a repeated row', 'h2', 'exact repeat'),
+    (null, 'h2', 'customer_id is empty')"""
 
 
 def planted():
     tables = {"staged_actions": [{"channel": name} for name in BOTH], "staged_channels": [{"channel": "phone"}]}
     for name, (_, *rows) in CASES.items():
-        rows += [] if name == "never asked" else [consent(True, JANUARY, channel) for channel in BOTH]
+        rows += [] if name.startswith("never asked") else [consent(True, JANUARY, channel) for channel in BOTH]
         if not any(table == "current_customers" and "customer_id" not in row for table, row in rows):
             rows.append(lives_in(f"customer {name}", has_household=False))
         for number, (table, row) in enumerate(rows):
-            keys = {"bar_id": f"{name} {number}"} if table.startswith("bar") else {}
+            keys = {"bar_id": f"{name} {number}"} if "bar" in table else {}
             keys |= {} if table in ("erased_suppressions", "erasure_log") else {"customer_id": name}
-            tables.setdefault(table, []).append(keys | DEFAULTS.get(table, {}) | row)
+            tables.setdefault(table, []).append(
+                keys | ({"state_schema": "main_state"} if "waiting" in table else {}) | row
+            )
     return {name: pd.DataFrame(rows) for name, rows in tables.items()}
 
 
 class Rules:
-    """The models as a run compiles them once there are tables to carry rows over from."""
+    """The models as a second day's run compiles them, on the planted rows."""
 
     def __init__(self, models):
         self.models, self.tables = models, planted()
         self.settings = models.run("run_settings").assign(as_of=TODAY)
         models.give(**self.tables)
+        # The rows that were rejected are read from the landed file.
+        landed = re.search(r"read_parquet\(.*?\)", models.sql["seen_households"])[0]
+        models.query(f"create table landed as from {landed} limit 0")
+        models.query(f"insert into landed (customer_id, household_id, rejected_because) values {REJECTED}")
+        models.sql["seen_households"] = models.sql["seen_households"].replace(landed, "landed")
 
     def answers(self):
         """Who is barred from what: as given, with consent waived, and with only current suppressions in the table."""
@@ -137,8 +149,7 @@ class Rules:
             {"waives_consent": True, "current_suppressions_only": True},
             {"has_consent": False, "current_suppressions_only": True, "has_suppressions": False},
         ):
-            carried = {name: self.tables[name] for name in DEFAULTS}
-            self.models.give(run_settings=self.settings.assign(**change), **carried).run(*MODELS)
+            self.models.give(run_settings=self.settings.assign(**change)).run(*MODELS)
             yield set(self.models.query("""
                 from (select customer_id, channel from current_customers, staged_actions where customer_id <> 'dead')
                 except (
@@ -147,6 +158,10 @@ class Rules:
                     from current_customers join suppressed_households as held using (household_id)
                     join staged_actions as actions on actions.channel = coalesce(held.channel, actions.channel)
                 )"""))  # fmt: skip
+            yield set(self.models.query("""
+                select customer_id, ended_because, is_unrecorded, length(bar_id) from bars
+                union all select customer_id, household_id, is_unrecorded, null from seen_households
+                union all select customer_id, reason, null, null from suppressions_on_file"""))  # fmt: skip
 
 
 @pytest.fixture(scope="module")
@@ -156,23 +171,27 @@ def rules(second_list):
 
 
 def test_each_case_has_the_answer_worked_out_by_hand(rules):
-    given, waived, current_only, _ = rules.answers()
+    given, logged, waived, _, current_only, *_ = rules.answers()
     assert given == EXPECTED
-    assert waived == {pair for pair in EXPECTED if pair[0] != "never asked"}
+    assert {name for name, ended, *_ in logged if ended == "replaced"} == {"given an end", "given an end with no start"}
+    assert {("suppressed", True), ("seen by a blocked run", True), ("lost", False)} < {row[:3:2] for row in logged}
+    assert waived == {pair for pair in EXPECTED if not pair[0].startswith("never asked")}
     lost = {name for name in CASES if name.startswith(("lost", "seen by", "another", "unsubscribed as"))}
     assert current_only == {pair for pair in EXPECTED if pair[0] not in lost}
 
 
+# Changes that no input could show.
+HARMLESS = {}
 NEIGHBOURS = {"GREATERTHAN": "GREATERTHANOREQUALTO", "LESSTHAN": "LESSTHANOREQUALTO", "NOT_DISTINCT_FROM": "EQUAL"}
 NEIGHBOURS |= {"GREATERTHANOREQUALTO": "GREATERTHAN", "LESSTHANOREQUALTO": "LESSTHAN"}
 
 
 def parsed(sql):
-    return json.loads(duckdb.execute("select json_serialize_sql(?)", [sql]).fetchone()[0])
+    return json.loads(duckdb.execute("select json_serialize_sql(?)", [sql]).fetchall()[0][0])
 
 
 def written(tree):
-    return duckdb.execute("select json_deserialize_sql(?)", [json.dumps(tree)]).fetchone()[0]
+    return duckdb.execute("select json_deserialize_sql(?)", [json.dumps(tree)]).fetchall()[0][0]
 
 
 def changes(node):
@@ -226,4 +245,5 @@ def test_changing_any_clause_changes_an_answer(rules, model):
                 if op != "equal"
             ],
         )
-    assert survivors == [written(parsed(sound))]
+    assert survivors[0] == written(parsed(sound))
+    assert len(survivors[1:]) == HARMLESS.get(model, 0)

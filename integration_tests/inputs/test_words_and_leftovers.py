@@ -1,8 +1,11 @@
 """The user's own words for ours, and the columns and files that nothing reads."""
 
+import json
+import re
 from datetime import date, datetime
 
 import duckdb
+import openpyxl
 import pytest
 from jinja2 import Template
 from workspace import ROOT
@@ -81,16 +84,54 @@ def settings(**given):
     ],
 )
 def test_which_unused_columns_stop_the_list(table, could_be, headers):
-    assert {found.could_be for found in unused.columns(table, "file", headers, [], settings())} == {could_be}
+    assert {unused.column(table, "file", header, [], settings()).could_be for header in headers} == {could_be}
     dismissed = settings(ignore=[f"{table}.{header}" for header in headers])
-    assert {found.could_be for found in unused.columns(table, "file", headers, [], dismissed)} == {None}
+    assert {unused.column(table, "file", header, [], dismissed).could_be for header in headers} == {None}
+
+
+def suspects(inputs, table):
+    return {found["name"]: found["could_be"] for found in json.loads(inputs.manifest[table]["unused"])}
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_a_column_is_suspect_for_its_values_too(inputs, suffix):
+    save(inputs, suffix, "customers", "select 1 as customer_id, 'Unsubscribed' as tier, 'spam fritters' as likes")
+    assert suspects(inputs.orders(amount=["1"]).resolve(), "customers") == {"tier": "an opt-out", "likes": None}
+
+
+def test_another_sheet_of_suppressions_stops_the_list(inputs):
+    book = openpyxl.Workbook()
+    book.active.append(["customer_id"])
+    book.create_sheet("2024").append(["Customer No"])
+    book.create_sheet("Empty")
+    book.save(inputs.folder / "suppressions.xlsx")
+    assert suspects(inputs.orders(amount=["1"]).resolve(), "suppressions") == {"2024": "an opt-out"}
+    assert suspects(inputs.resolve(ignore=["suppressions.2024"]), "suppressions") == {"2024": None}
+
+
+def test_an_experiments_features_may_be_opt_outs_or_households(inputs):
+    path = inputs.write("trial.csv", "arm,won,unsubscribed,Household No,age band\na,1,0,1,x\nb,0,1,2,y\n")
+    inputs.resolve(input_dir=None, experiment={"path": path, "treatment": "arm", "control": "a", "outcome": "won"})
+    assert suspects(inputs, "experiment") == {"unsubscribed": "an opt-out", "Household No": "a household"}
+
+
+@pytest.mark.parametrize(
+    ("word", "is_suspect"),
+    [("removed_from_list", True), ("consent_declined", True), ("removed_from_wishlist", False), ("video_stop", False)],
+)
+def test_which_unknown_events_stop_the_list(word, is_suspect):
+    assert bool(re.search(unused.OPT_OUT, word)) == is_suspect
 
 
 def test_which_unused_files_stop_the_list(inputs):
     stops = {"suppressions (1).csv", "Unsubscribes.xlsx", "do-not-mail.txt", "events_2024.csv", "households.csv"}
+    stops |= {"31.12.2024 suppressions.csv", "export.unsubscribed.csv"}
     harmless = {"products.csv", "orders_2023.csv", "dismissed_optouts.csv"}
     for name in (*stops, *harmless, "orders.csv", "suppressions.csv", "~$suppressions.xlsx", "README.md"):
         inputs.write(name, "x")
+    (inputs.folder / "mailer").mkdir()
+    inputs.write("mailer/unsubscribed.csv", "x")
+    stops.add("mailer")
     found = unused.files(settings(input_dir=inputs.folder, ignore=["dismissed_optouts.csv"]))
     assert {file.name: bool(file.could_be) for file in found} == dict.fromkeys(stops, True) | dict.fromkeys(
         harmless, False

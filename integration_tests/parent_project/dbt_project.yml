@@ -14,6 +14,7 @@ vars:
   # A setting may be global or scoped.
   learner: t_learner
   nextbest:
+    ignore: [customers.complains]
     as_of: 2026-06-15
     budget: 900
     waive: suppressions

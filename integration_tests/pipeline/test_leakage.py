@@ -127,7 +127,7 @@ def planted(demo, tmp_path_factory):
     for name, sql in (HONEST | {name: sql for name, (sql, _) in FAULTY.items()}).items():
         family_file(workspace, name).write_text(sql.replace("FEATURE", name))
     (workspace.output / "report.html").unlink()
-    return workspace, workspace.attempt("build", "--select", "leakage_assignments+", "--exclude", "published_list")
+    return workspace, workspace.attempt("build", "--select", "leakage_assignments+", "--exclude", "list_files+")
 
 
 @pytest.mark.parametrize("name", FAULTY)
@@ -150,13 +150,13 @@ def test_no_message_quotes_a_customer(planted):
 def test_a_leak_blocks_a_build_which_still_writes_the_report(planted):
     workspace, run = planted
     assert run.failed() == [TEST]
-    assert run.statuses["decisions"] == run.statuses["contact_list"] == "skipped"
+    assert run.statuses["recorded_history"] == "skipped"
     assert "features_forgets_as_of mixes dates" in (workspace.output / "report.html").read_text(encoding="utf-8")
 
 
 def test_a_leak_blocks_a_run_without_tests(planted):
-    run = planted[0].attempt("run", "--select", "decisions")
-    assert run.failed() == ["decisions"]
+    run = planted[0].attempt("run", "--select", "recorded_history")
+    assert run.failed() == ["recorded_history"]
     assert "features_same_day reads the future" in run.log
 
 

@@ -148,7 +148,7 @@ def test_only_a_planted_message_to_a_suppressed_household_is_found(demo, ask):
 
 def test_erased_and_departed_customers_suppressions_are_searched_too(ask):
     planted = f"""
-        insert into main_demo_state.household_log values ('departed', 'h1');
+        insert into seen_households (customer_id, household_id) values ('departed', 'h1');
         insert into suppressions_on_file (customer_id, household_id) values ('departed', null), (null, 'h2');
         insert into {LOG} (customer_id, household_id, channel, as_of, arm)
         select 'of ' || home, home, 'sms', '2026-06-10', 'treated' from unnest(['h1', 'h2', 'h3']) as homes (home)

@@ -50,6 +50,12 @@
 {% endmacro %}
 
 
+{# Lets a test read models that it has not declared. If it declared them, any partial build of one would select it. #}
+{% macro use_any_model() %}
+    {% do context.update({'ref': replay_ref}) %}
+{% endmacro %}
+
+
 {% macro relation_of(node) %}
     {{ return(api.Relation.create(node.database, node.schema, node.get('alias') or node.identifier)) }}
 {% endmacro %}

@@ -53,8 +53,7 @@
 
 {# The body of the dbt test when it has to replay the families itself. It replays them once, and prints the reasons. #}
 {% macro fresh_leakage_failures() %}
-    {# A test that declared every family and input would be selected by any partial build of one of them. #}
-    {% do context.update({'ref': replay_ref}) %}
+    {% do use_any_model() %}
     {% set messages = [] %}
     {% for row in run_query(
         'select min(message) as message from (' ~ leakage_verdicts() ~ ') as verdicts '

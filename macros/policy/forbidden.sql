@@ -99,16 +99,16 @@
     again, for the list that is published too.
 #}
 {% macro rule_is_kept(check_name) %}
-    {% set audit, lists = ref('publish_audit'), ['select customer_id, channel from ' ~ ref('proposed_list')] %}
-    {# Not by ref(), or dbt would run the test only after the list had gone out. #}
-    {% set published = execute and graph.nodes['model.nextbest.contact_list'] %}
-    {% if published and exists(published) and rows_of(ref('run_settings'), 'publish') %}
-        {% do lists.append('select customer_id, channel from ' ~ published.relation_name) %}
-    {% endif %}
-    {% set violations = forbidden_contacts('(' ~ lists | join(' union all ') ~ ')') %}
-    {% if is_selected('list_violations') and flags.WHICH == 'build' %}
-        {{ explained_failures(audit, "check_name = '" ~ check_name ~ "'") }}
+    {% set audit = ref('publish_audit') %}
+    {% if execute and not is_selected('list_violations') and load_relation(audit) %}
+        {% do use_any_model() %}
+        {% set lists = ['select customer_id, channel from ' ~ ref('proposed_list')] %}
+        {% if load_relation(ref('contact_list')) and rows_of(ref('run_settings'), 'publish') %}
+            {% do lists.append('select customer_id, channel from ' ~ ref('contact_list')) %}
+        {% endif %}
+        select * from ({{ forbidden_contacts('(' ~ lists | join(' union all ') ~ ')') }}) as violations
+        where check_name = '{{ check_name }}'
     {% else %}
-        select * from ({{ violations }}) as violations where check_name = '{{ check_name }}'
+        {{ explained_failures(audit, "check_name = '" ~ check_name ~ "'") }}
     {% endif %}
 {% endmacro %}

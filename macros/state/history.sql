@@ -53,7 +53,7 @@
 {# A log, as {'rows': those that count, 'new': those of `rows` that it lacks, 'columns', 'is_by_run'}. #}
 {% macro compared_with_log(name, rows) %}
     {% set table = source('nextbest_state', name) %}
-    {% set declared = state_tables()[name].columns | list if execute else [] %}
+    {% set declared = log_columns(name) %}
     {% set is_by_run = 'run_number' in declared and name != 'run_log' %}
     {% set columns = declared | reject('eq', 'run_number' if is_by_run) | join(', ') %}
     {% set counted = history(name) if is_by_run or not execute else table %}
@@ -106,16 +106,37 @@
 
 
 {#
-    The rows that this model marked `is_unrecorded` when it was last built. A blocked run writes no history, and what it
-    saw must still protect people, so it waits here for a run that publishes.
+    A blocked run writes no history, and the bars and households that it saw must still protect people. So their rows wait
+    in a model, which this is the body of, until a run publishes. It keeps those of the database's other histories too.
 #}
-{% macro still_unrecorded(columns) %}
-    {% if execute and load_relation(this) is not none and 'is_unrecorded' in column_kinds('select * from ' ~ this) %}
-        select {{ columns | join(', ') }} from {{ this }}
-        where is_unrecorded and state_schema = {{ text_literal(source('nextbest_state', 'run_log').schema) }}
-    {% else %}
-        {{ literal_rows(columns, []) }}
+{% macro waiting_rows(log, rows) %}
+    {% set columns = log_columns(log) | join(', ') %}
+    {% set state = text_literal(source('nextbest_state', log).schema) %}
+    select {{ columns }}, {{ state }} as state_schema from {{ rows }}
+    where is_unrecorded
+    {% if execute and load_relation(this) is not none %}
+        union all
+        select * from {{ this }}
+        where state_schema <> {{ state }}
     {% endif %}
+{% endmacro %}
+
+
+{# This history's rows in such a model, as the last run left it. Through ref() that would be a cycle. #}
+{% macro still_waiting(log, model_name) %}
+    {% set table = source('nextbest_state', log) %}
+    {% set model = execute and graph.nodes['model.nextbest.' ~ model_name] %}
+    select {{ log_columns(log) | join(', ') }}
+    {% if model and exists(model) %}
+        from {{ model.relation_name }} where state_schema = {{ text_literal(table.schema) }}
+    {% else %}
+        from {{ table }} where false
+    {% endif %}
+{% endmacro %}
+
+
+{% macro log_columns(name) %}
+    {{ return(state_tables()[name].columns | list if execute else []) }}
 {% endmacro %}
 
 

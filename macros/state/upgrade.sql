@@ -25,6 +25,8 @@
             'insert into ' ~ target ~ ' select * from (' ~ rows ~ ') as seeded where not exists (select 1 from ' ~ target ~ ')'
         ) %}
     {% endfor %}
+    {% set settings = nextbest.relation_of(graph.nodes['model.nextbest.run_settings']) %}
+    {% do statements.append('drop table if exists ' ~ settings.replace_path(identifier='published_compliance')) %}
     {{ return(statements + nextbest.replace_rows(tables.state_format.relation_name, '2 as format_version')) }}
 {% endmacro %}
 

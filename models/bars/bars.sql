@@ -1,8 +1,3 @@
-{% set columns = {
-    'bar_id': 'string', 'customer_id': 'string', 'kind': 'string', 'written_channel': 'string', 'reason': 'string',
-    'starts_at': 'timestamp', 'ends_on': 'date', 'known_on': 'date', 'seen_at': 'timestamp',
-} %}
-
 -- One row per suppression or opt-out that today's export has, or that an earlier one had and nothing has ended.
 with exported as (
 
@@ -21,7 +16,7 @@ remembered as (
 
     select *, true as is_recorded from {{ source('nextbest_state', 'bar_log') }}
     union all
-    select *, false from ({{ still_unrecorded(columns) }}) as waiting
+    select *, false from ({{ still_waiting('bar_log', 'waiting_bars') }}) as waiting
 
 ),
 
@@ -85,8 +80,7 @@ select
         when merged.kind = 'suppression' and not merged.is_exported and settings.current_suppressions_only and settings.has_suppressions
             then 'dropped'
     end as ended_because,
-    not merged.is_recorded and (merged.bar_id is not null or {{ is_publishing() }}) as is_unrecorded,
-    settings.state_schema
+    not merged.is_recorded and (merged.bar_id is not null or {{ is_publishing() }}) as is_unrecorded
 from merged
 left join replaced on merged.bar_id = replaced.bar_id
 cross join {{ ref('run_settings') }} as settings

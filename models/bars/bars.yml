@@ -32,3 +32,7 @@ models:
       - {name: ends_on, description: A suppression's last day; empty if it has none.}
   - name: ended_bars
     description: The bars that today's export ends, as rows for `bar_end_log`.
+  - name: waiting_bars
+    description: Bars that were not yet in `bar_log` when the last run read them, kept in case that run was blocked.
+  - name: waiting_households
+    description: The same for `household_log`.

@@ -13,7 +13,7 @@ sightings as (
     select customer_id, household_id, false as is_rejected, true as is_recorded, true as is_kept
     from {{ source('nextbest_state', 'household_log') }}
     union all
-    select *, false, false, true from ({{ still_unrecorded({'customer_id': 'string', 'household_id': 'string'}) }}) as waiting
+    select *, false, false, true from ({{ still_waiting('household_log', 'waiting_households') }}) as waiting
     union all
     select *, false, {{ is_publishing() }} from exported
     where customer_id is not null and household_id is not null
@@ -21,11 +21,9 @@ sightings as (
 )
 
 select
-    sightings.customer_id,
-    sightings.household_id,
-    settings.state_schema,
-    bool_or(sightings.is_rejected) as is_rejected,
-    bool_or(sightings.is_kept) and not bool_or(sightings.is_recorded) as is_unrecorded
+    customer_id,
+    household_id,
+    bool_or(is_rejected) as is_rejected,
+    bool_or(is_kept) and not bool_or(is_recorded) as is_unrecorded
 from sightings
-cross join {{ ref('run_settings') }} as settings
 group by all

@@ -18,6 +18,8 @@ models:
       One row that says whether this history owns the output folder. A run that publishes takes the old list away here,
       before anything else can go wrong.
     config:
-      post_hook: "{{ record_publication() }}"
+      post_hook: ["{{ record_publication() }}", "{{ follow_cleared_files() }}"]
   - name: this_run
     description: This run's row for `run_log`.
+  - name: sent_messages
+    description: What earlier runs sent, for the simulated retailer's customers to answer.

@@ -7,6 +7,6 @@ def model(dbt, session):
     settings = dbt.ref("checked_settings")
     claim = dbt.ref("output_claim")
     protected = dbt.ref("protected_attributes")
-    decisions = dbt.source("nextbest_state", "decision_log")
+    sent = dbt.ref("sent_messages")
     erasures = dbt.source("nextbest_state", "erasure_log")
-    return inputs.resolve_inputs(session, given, settings, claim, protected, decisions, erasures)
+    return inputs.resolve_inputs(session, given, settings, claim, protected, sent, erasures)

@@ -16,5 +16,7 @@
     }) }}",
 ]) }}
 
+-- depends_on: {{ ref('waiting_bars') }}, {{ ref('waiting_households') }}
+
 -- Every decision that will count once the list is out. The hooks log them, and all that led to them, once every check has passed.
 {{ with_new_rows('decision_log', ref('todays_decisions')) }}

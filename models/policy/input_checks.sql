@@ -40,10 +40,17 @@ where near_match is not null
 
 union all
 
-select concat(origin, ': the ', kind, ' ', name, ' is not used, and could be ', could_be, '. ', way_out)
+select concat(origin, ': the ', kind, ' ', name, ' could be ', could_be, ', but no rule reads it. ', way_out)
 from {{ ref('unused_inputs') }}
 cross join settings
 where could_be is not null
+
+union all
+
+select concat('events: ', words.faulty_rows, ' rows of the opt-out ', words.word, ' cannot be used. Correct them: rejected_rows has their lines.')
+from {{ ref('event_words') }} as words
+cross join settings
+where words.meaning in ('unsubscribe', 'complaint') and words.faulty_rows > 0
 
 union all
 

@@ -9,8 +9,9 @@ with words as (
 
     select
         event as word,
-        count(*) as n_rows
-    from {{ kept_rows('events') }} as kept
+        count(rejected_because) as faulty_rows
+    from ({{ checked_rows('events') }}) as checked
+    where event is not null and coalesce(rejected_because, '') not in ('erased', 'ignored')
     group by all
 
 )
@@ -18,7 +19,7 @@ with words as (
 select
     words.word,
     vocabulary.meaning,
-    words.n_rows
+    words.faulty_rows
 from words
 left join ({{ literal_rows({'spelling': 'string', 'meaning': 'string'}, vocabulary) }}) as vocabulary
     on translate(words.word, '_ -./:', '') = vocabulary.spelling

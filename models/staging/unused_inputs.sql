@@ -29,12 +29,27 @@ with words as (
 
 ),
 
+-- A withdrawal of email_marketing may well be meant for email.
+near_channels as (
+
+    select distinct consent.purpose
+    from {{ ref('staged_consent') }} as consent
+    inner join {{ ref('purposes') }} as purposes on consent.purpose = purposes.purpose and not purposes.is_channel
+    inner join {{ ref('purposes') }} as channels
+        on channels.is_channel and contains(concat('_', translate(purposes.purpose, ' -.', '___'), '_'), concat('_', channels.purpose, '_'))
+    where not consent.granted
+
+),
+
 judged as (
 
     select
         words.*,
-        regexp_extract(translate(words.word, ' -./:', '_____'), settings.opt_out_pattern, 0) <> ''
-        and words.table_name = 'events' as is_suspect
+        (
+            words.table_name in ('events', 'consent')
+            and regexp_extract(translate(words.word, ' -./:', '_____'), settings.opt_out_pattern, 0) <> ''
+        )
+        or (words.table_name = 'consent' and words.word in (select purpose from near_channels)) as is_suspect
     from words
     cross join {{ ref('run_settings') }} as settings
 
@@ -46,7 +61,14 @@ select
     word as name,
     case when is_suspect then 'an opt-out' end as could_be,
     case
-        when is_suspect then concat('Map it to unsubscribe, complaint or ignore, as in values: {events: {event: {"', word, '": ignore}}}.')
+        when is_suspect
+            then concat(
+                case
+                    when table_name = 'events' then 'Map it to unsubscribe or complaint'
+                    else 'Map it to a channel, or move its rows to suppressions'
+                end,
+                '; or dismiss it with values: {', table_name, ': {', column_name, ': {"', word, '": ignore}}}.'
+            )
     end as way_out
 from judged
 

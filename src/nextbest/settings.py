@@ -206,15 +206,25 @@ def nearest(name: str, names: Iterable[str], cutoff: float = 0.0) -> str | None:
     return next((spellings[match] for match in get_close_matches(name.lower(), spellings, 1, cutoff)), None)
 
 
+def means_draft(name: str) -> bool:
+    """Whether a var that is not a setting looks like an attempt at `publish: false`."""
+    return bool(re.fullmatch(r"(?i)publish[:=].*|draft|dry[-_]?run", name) or nearest(name, ["publish"], 0.8))
+
+
+def _misnamed(name: str, cutoff: float) -> str | None:
+    valid = [*Settings.model_fields, "nextbest"]
+    if name in valid:
+        return None
+    if (start := re.split("[:=]", name)[0]) in valid:
+        return f"{name} is not a setting. Write it as {start}: VALUE, with a space after the colon."
+    match = "publish: false" if means_draft(name) else nearest(name, valid, cutoff)
+    return match and f"{name} is not a setting. Did you mean {match}?"
+
+
 def parse(given: dict[str, Any], own_names: Iterable[str] = (), shared_names: Iterable[str] = ()) -> Settings:
     """Validate the vars. Each of `own_names` must be a setting; `shared_names` may be a parent project's own."""
-    valid = [*Settings.model_fields, "nextbest"]
-    problems = [
-        f"{name} is not a setting. Did you mean {match}?"
-        for names, cutoff in ((own_names, 0.0), (shared_names, 0.8))
-        for name in names
-        if name not in valid and (match := nearest(name, valid, cutoff))
-    ]
+    named = [*((name, 0.0) for name in own_names), *((name, 0.8) for name in shared_names)]
+    problems = [problem for name, cutoff in named if (problem := _misnamed(name, cutoff))]
     stated = {name: value for name, value in given.items() if value is not None}
     try:
         settings = Settings.model_validate({"as_of": date.min, **stated})

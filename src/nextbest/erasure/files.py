@@ -28,6 +28,9 @@ def clean_tables(connection: duckdb.DuckDBPyConnection, folder: Path, traces: Tr
                 connection.execute(f"copy ({select}) to {literal(draft)} (format parquet, use_tmp_file false)")
     for path in find("contact_list.csv", "lists/????-??-??.csv"):
         _clean_list(path, traces.ids)
+    for path in find("report.html"):
+        # A short id cannot be told from the page's own figures.
+        _clean_text(path, Traces(connection, [text for text in traces.ids if len(text) > 5]))
 
 
 def _clean_list(path: Path, ids: list[str]) -> None:
@@ -47,10 +50,13 @@ def _clean_list(path: Path, ids: list[str]) -> None:
 
 def clean_logs(folder: Path, traces: Traces) -> None:
     for path in folder.glob("dbt.log*"):
-        text = _read(path)
-        if (cleaned := traces.unmentioned(text)) != text:
-            with replacing(path) as draft:
-                draft.write_bytes(cleaned.encode(errors="surrogateescape"))
+        _clean_text(path, traces)
+
+
+def _clean_text(path: Path, traces: Traces) -> None:
+    if traces.ids and (cleaned := traces.unmentioned(text := _read(path))) != text:
+        with replacing(path) as draft:
+            draft.write_bytes(cleaned.encode(errors="surrogateescape"))
 
 
 def clean_target(folder: Path, traces: Traces) -> None:

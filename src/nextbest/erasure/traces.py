@@ -18,10 +18,10 @@ class Traces:
     def __init__(self, connection: duckdb.DuckDBPyConnection, ids: list[str]) -> None:
         self._connection, self.ids = connection, ids
         longest_first = sorted(ids, key=len, reverse=True)
-        either = "|".join(f"(?i:{re.escape(text)})" if "@" in text else re.escape(text) for text in longest_first)
+        either = "|".join(map(re.escape, longest_first))
         # An id is a whole word, though a log may have an escaped line end or a colour code just before it.
         start = r"(?:(?<![^\W_])(?<!\d[.:])|(?<=\\[nrt])|(?<=\[0m))"
-        self._mention = re.compile(rf"{start}(?:{either})(?:\.0)?(?![^\W_])(?![.:]\d)")
+        self._mention = re.compile(rf"{start}(?i:{either})(?:\.0)?(?![^\W_])(?![.:]\d)")
         # A decision's id is a digest of its day and household, which anybody could take again. This salt is never kept.
         self._salt = secrets.token_hex(16)
 

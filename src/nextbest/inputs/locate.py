@@ -12,7 +12,7 @@ from nextbest.inputs.names import column_name, identifier, listing, positions, s
 from nextbest.settings import Settings
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", ".txt.gz", ".parquet", ".xlsx")
-_NOT_DATA = (".md", ".py", ".sql", ".yml", ".yaml")
+NOT_DATA = (".md", ".py", ".sql", ".yml", ".yaml")
 _NAME_PART = r'"(?:[^"]|"")+"|[\w$-]+'
 
 
@@ -76,7 +76,7 @@ def unused_files(settings: Settings) -> list[Path]:
     return [
         path
         for path in (_entries(settings) if settings.input_dir else [])
-        if path.suffix not in _NOT_DATA
+        if path.suffix not in NOT_DATA
         and path.resolve() not in in_use
         and (path.name in settings.ignore or not any(_is_named_for(table, path) for table in by_name))
     ]

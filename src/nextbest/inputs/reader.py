@@ -20,6 +20,7 @@ from nextbest.inputs.fields import EXTRA, Field
 from nextbest.inputs.names import literal
 from nextbest.inputs.notation import Context, Notation
 from nextbest.inputs.source import Source
+from nextbest.inputs.unused import Unused
 from nextbest.settings import Format, Settings
 
 _EXTRA_TYPES = {"double": "number", "varchar": "text", "timestamp": "time"}
@@ -36,7 +37,7 @@ class Table:
     rows_in: int
     columns: list[str]
     extras: dict[str, str]
-    unused: tuple[str, ...] = ()  # the headers of the columns that nothing reads
+    unused: tuple[Unused, ...] = ()
 
 
 def parquet_scan(path: Path) -> str:
@@ -66,9 +67,7 @@ class Reader:
         select, rows, readings = self._land(landed) if self.source.stream else self._in_place()
         columns = [f.name for f in self.fields if f.position is not None and not f.is_extra]
         extras = {r.field.name.removeprefix(EXTRA): _EXTRA_TYPES[r.sql_type] for r in readings if r.field.is_extra}
-        used = {field.position for field in self.fields}
-        unused = tuple(header for i, header in enumerate(self.source.headers) if header and i not in used)
-        return Table(select, self.source.origin, rows, columns, extras, unused)
+        return Table(select, self.source.origin, rows, columns, extras)
 
     def _in_place(self) -> tuple[str, int, list[sql.Reading]]:
         for field in self.censuses:  # One at a time, so that an empty column costs nothing.

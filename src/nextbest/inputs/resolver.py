@@ -4,14 +4,14 @@ import json
 import shutil
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import duckdb
 import pyarrow as pa
 
 from nextbest import UserError
-from nextbest.inputs import experiment, fields
+from nextbest.inputs import experiment, fields, unused
 from nextbest.inputs.contract import TABLES
 from nextbest.inputs.delimited import open_text
 from nextbest.inputs.locate import Place, Relation, locate
@@ -60,7 +60,9 @@ def resolve(
     for name, table in tables.items():
         file = f"{name}{_LANDED}"
         select = table.select_sql.replace(parquet_scan(aside / file), parquet_scan(landing / file))
-        described = (table.origin, table.rows_in, *map(json.dumps, (table.columns, table.extras, table.unused)), select)
+        # The folder's unused files belong to no table, and are listed with the orders.
+        left = [asdict(item) for item in (*table.unused, *(unused.files(settings) if name == "orders" else ()))]
+        described = (table.origin, table.rows_in, *map(json.dumps, (table.columns, table.extras, left)), select)
         rows.append(dict(zip(_MANIFEST.names, (name, table.origin is not None, *described), strict=True)))
     return pa.Table.from_pylist(rows, _MANIFEST)
 
@@ -146,6 +148,7 @@ class _Resolution:
 
         reader = Reader(name, source, columns, settings, self.connection, self.erased)
         table = reader.read(self.aside / f"{name}{_LANDED}")
+        table = replace(table, unused=tuple(unused.in_source(name, source, columns, settings, self.connection)))
         if not table.rows_in and (name not in TABLES or (name == "orders" and not trial)):
             raise UserError(f"{source.origin} has a header and no rows. Export it again.")
         if name == "actions" and table.rows_in > MAX_ACTIONS:

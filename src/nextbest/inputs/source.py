@@ -26,6 +26,7 @@ class Source:
     # A text file has no relation to query: its rows are streamed, and `location` is a number of this unit.
     stream: Callable[[], Generator[pa.RecordBatch]] | None = None
     unit: str = ""
+    other_sheets: tuple[str, ...] = ()  # of a workbook, if they hold anything
 
     def __post_init__(self) -> None:
         if (width := len(self.headers)) > MAX_COLUMNS:

@@ -1,35 +1,46 @@
-"""The files and columns that nothing reads, and which of them could bear on a rule."""
+"""The files, sheets and columns that nothing reads, and which of them could bear on a rule."""
 
 import re
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from difflib import get_close_matches
+from pathlib import Path
+
+import duckdb
+import pyarrow.compute as pc
 
 from nextbest.inputs.contract import TABLES
-from nextbest.inputs.locate import resembles, unused_files
+from nextbest.inputs.fields import Field
+from nextbest.inputs.locate import NOT_DATA, resembles, unused_files
 from nextbest.inputs.names import column_name
+from nextbest.inputs.source import Source
 from nextbest.settings import Settings
 
 # These patterns search a name or a word that is in lower case, with underscores between its parts.
 OPT_OUT = (
     "unsub|opt(ed|s)?_?(out|off)|spam|junk|complain|abuse|suppress|withdr[ae]w|revo[kc]|decease|bereav|gone_?away"
     "|(black|block|deny|stop|exclusion)_?list|do_?not|don.?t_|no_?(contact|mail|email|marketing|more|longer)"
-    "|(^|_)(stop(ped|all)?|dnc|dnd|dnm|fbl|mps|tps|dead|death|died|cleaned|erased?|erasure)(_|$)|^(removed?|blocked)$"
-    "|(remov|left|leave|delet|cancel).*(list|audience|newsletter|mail|marketing|subscri)|subscri.*(cancel|ended)"
+    "|(^|_)(dnc|dnd|dnm|fbl|mps|tps|dead|death|died|cleaned|erased?|erasure)(_|$)|^(removed?|blocked|stop(ped|all)?)$"
+    "|(sms|text|repl[a-z]+|keyword)_stop|stop_(repl|keyword|e?mail|sms|contact|marketing)"
+    "|(remov|left|leave|delet|cancel).*(_list|audience|newsletter|mail|marketing|subscri)|subscri.*(cancel|ended)"
+    "|(consent|marketing|permission).*(declin|refus|denied|remov)|(declin|refus).*(consent|marketing)"
     "|ab(ge)?meld|widerruf|verstorben|sinscri|sabonn|(^|_)baja(_|$)|disiscri|af(ge)?meld|uit(ge)?schr"
 )
 _PERMISSION = (
-    "consent|opt(ed)?_?in|permission|subscribed|newsletter|mailable|contactable|marketable|^marketing$"
+    "consent|opt(ed)?_?in|permission|subscribed|newsletter|mailable|contactable|marketable|^((e?mail|sms)_)?marketing$"
     "|(accepts?|allows?|can|ok_to)_?(e?mail|sms|contact|.*marketing)"
     "|(marketing|mail|sms|contact|subscri[a-z]+)_(ok|allowed|flag|pref|status|state)"
 )
-_HOUSEHOLD = "house_?hold|(^|_)(hh|hhld|family|home|address)_?(id|no|num|number|key|ref|code)?$"
+# A whole value that makes a column suspect whatever its name, and the rows of each table in which it is looked for.
+_OPTED_OUT = "(?i)^(un-?subscribed?|opt(ed)?.?out|deceased|suppressed|do.?not.?(contact|e?mail)|gone.?away|complained)$"
+_SEARCHED_ROWS = 200_000
+_KEY = "_?(id|no|nr|num|number|key|ref|code|urn)"
+_HOUSEHOLD = f"(^|_)((house_?hold|hh|hhld)({_KEY}|_name)?|(family|home|address){_KEY})$|^family$"
 # For each optional column that bears on a rule: what else a user might call it, and what it would be.
 _OTHER_NAMES = {
-    "customers.household_id": (
-        rf"^(?!.*(size|income|count|type))(?!(home|address)$|.*(mail|ip|ing|home)_address$).*({_HOUSEHOLD})",
-        "a household",
-    ),
+    "customers.household_id": (_HOUSEHOLD, "a household"),
+    "experiment.household": (_HOUSEHOLD, "a household"),
     "actions.discount_cost": ("discount|voucher|coupon|incentive|rebate|cost|fee|price|_off$", "a cost"),
     "actions.cooldown_days": ("cool|gap|interval|(^|_)rest|wait|frequency", "a limit"),
     "actions.resource": ("resource|capacity", "a limit"),
@@ -49,6 +60,7 @@ _ALWAYS = {
     "consent": (f"{OPT_OUT}|expir|until|^end|^status$", "an opt-out"),
     "contacts": (OPT_OUT, "an opt-out"),
     "events": (OPT_OUT, "an opt-out"),
+    "experiment": (f"{OPT_OUT}|{_PERMISSION}", "an opt-out"),
     "actions": ("cost|postage|(^|_)fee", "a cost"),
 }
 _RULE_TABLES = {
@@ -67,7 +79,7 @@ _RULE_TABLES = {
 @dataclass(frozen=True)
 class Unused:
     origin: str
-    kind: str  # `file` or `column`
+    kind: str  # `file`, `sheet` or `column`
     name: str
     could_be: str | None = None  # set if it stops the list
     way_out: str | None = None
@@ -75,39 +87,100 @@ class Unused:
 
 def files(settings: Settings) -> Iterator[Unused]:
     for path in unused_files(settings):
-        table, name = resembles(path), column_name(path.name.partition(".")[0])
-        could_be = _RULE_TABLES.get(table or "")
-        if re.search(OPT_OUT, name):
-            table, could_be = table or "suppressions", "an opt-out"
-        elif re.search("house_?hold", name):
-            table, could_be = "customers", "a household"
-        # Choosing a table's file by name dismisses its namesakes, unless each of their rows may be a bar.
-        is_passed_over = table == name and table in settings.inputs and table not in ("suppressions", "consent")
-        if could_be and path.name not in settings.ignore and not is_passed_over:
+        inside = sorted(path.iterdir()) if path.is_dir() else []
+        suspects = [found for file in (path, *inside) if (found := _suspect_file(file, settings))]
+        if suspects and path.name not in settings.ignore:
+            table, could_be = suspects[0]
             way_out = f'Add its rows to the {table} table, or dismiss it with ignore: ["{path.name}"].'
             yield Unused("input_dir", "file", path.name, could_be, way_out)
         else:
             yield Unused("input_dir", "file", path.name)
 
 
-def columns(table: str, origin: str, headers: list[str], supplied: list[str], settings: Settings) -> Iterator[Unused]:
-    dismissed = set(map(column_name, settings.ignore))
-    absent = [column.name for column in TABLES.get(table, ()) if column.name not in supplied]
-    for header in headers:
-        name, dismissal = column_name(header), f'dismiss it with ignore: ["{table}.{header}"].'
-        near = get_close_matches(name, absent, cutoff=0.85)
-        suspects = [
-            (could_be, f"Name it in columns.{table}.{ours}, or {dismissal}")
-            for ours in absent
-            for pattern, could_be in filter(None, [_OTHER_NAMES.get(f"{table}.{ours}")])
-            if ours in near or re.search(pattern, name)
-        ]
-        if table in _ALWAYS and re.search(_ALWAYS[table][0], name):
-            could_be = _ALWAYS[table][1]
-            home = "contact_cost or discount_cost" if table == "actions" else "consent or suppressions"
-            suspects.append((could_be, f"Put what it says in {home}, then {dismissal}"))
-        if suspects and column_name(f"{table}.{header}") not in dismissed:
-            yield Unused(origin, "column", header, *suspects[0])
+def _suspect_file(path: Path, settings: Settings) -> tuple[str, str] | None:
+    """The table that the file may belong in, and what it could be."""
+    table, name = resembles(path), column_name(path.stem)
+    if path.suffix in NOT_DATA:
+        return None
+    if re.search(f"{OPT_OUT}|consent", name):
+        return table or "suppressions", "an opt-out"
+    if re.search("house_?hold", name):
+        return "customers", "a household"
+    # Choosing a table's file in `inputs` dismisses its namesake.
+    is_passed_over = table == name and table in settings.inputs
+    return (table, _RULE_TABLES[table]) if table in _RULE_TABLES and not is_passed_over else None
+
+
+def in_source(
+    table: str, source: Source, fields: list[Field], settings: Settings, connection: duckdb.DuckDBPyConnection
+) -> Iterator[Unused]:
+    yield from _sheets(table, source, settings)
+    used = {field.position for field in fields}
+    left = [i for i, header in enumerate(source.headers) if header and i not in used]
+    supplied = [field.name for field in fields if field.position is not None]
+    if table not in TABLES:
+        # An experiment makes a feature of every column, which is no way to obey one.
+        table, supplied = "experiment", ["household"] * ("household_id" in supplied)
+        for field in fields:
+            if field.is_extra and field.position is not None:
+                found = column(table, source.origin, source.headers[field.position], supplied, settings)
+                yield from [found] if found.could_be else []
+    opted_out = _holding_opt_outs(source, left, connection) if table in _ALWAYS else set()
+    for i in left:
+        yield column(table, source.origin, source.headers[i], supplied, settings, i in opted_out)
+
+
+def _sheets(table: str, source: Source, settings: Settings) -> Iterator[Unused]:
+    chosen = {name: stated.sheet.casefold() for name, stated in settings.formats.items() if stated.sheet}
+    for sheet in source.other_sheets:
+        if sheet.casefold() in chosen.values():
+            continue
+        is_suspect = re.search(OPT_OUT, column_name(sheet)) or table in {"suppressions", "consent"} - chosen.keys()
+        if is_suspect and (dismissal := _dismissal(table, sheet, settings)):
+            yield Unused(
+                source.origin, "sheet", sheet, "an opt-out", f"Move its rows to one that is read, or {dismissal}"
+            )
         else:
-            hint = f"If it is {near[0]}, name it in columns.{table}.{near[0]}." if near else None
-            yield Unused(origin, "column", header, way_out=hint)
+            yield Unused(source.origin, "sheet", sheet)
+
+
+def _holding_opt_outs(source: Source, positions: list[int], connection: duckdb.DuckDBPyConnection) -> set[int]:
+    found: set[int] = set()
+    if not positions:
+        return found
+    with closing(source.text_batches(connection, positions)) as batches:
+        rows = 0
+        for batch in batches:
+            for i in positions:
+                if pc.match_substring_regex(pc.unique(batch[f"c{i}"]), _OPTED_OUT).true_count:
+                    found.add(i)
+            if (rows := rows + len(batch)) >= _SEARCHED_ROWS:
+                break
+    return found
+
+
+def column(
+    table: str, origin: str, header: str, supplied: list[str], settings: Settings, holds_opt_outs: bool = False
+) -> Unused:
+    name, dismissal = column_name(header), _dismissal(table, header, settings)
+    ours = [column.name for column in TABLES[table]] if table in TABLES else ["household"]
+    absent = [other for other in ours if other not in supplied]
+    setting = f"columns.{table}" if table in TABLES else table
+    near = get_close_matches(name, absent, cutoff=0.85)
+    for other in absent if dismissal else []:
+        pattern, could_be = _OTHER_NAMES.get(f"{table}.{other}", ("", ""))
+        if could_be and (other in near or re.search(pattern, name)):
+            return Unused(origin, "column", header, could_be, f"Name it in {setting}.{other}, or {dismissal}")
+    pattern, could_be = _ALWAYS.get(table, ("", ""))
+    if dismissal and could_be and (holds_opt_outs or re.search(pattern, name)):
+        home = "contact_cost or discount_cost" if table == "actions" else "consent or suppressions"
+        return Unused(origin, "column", header, could_be, f"Put what it says in {home}, then {dismissal}")
+    return Unused(
+        origin, "column", header, way_out=f"If it is {near[0]}, name it in {setting}.{near[0]}." if near else None
+    )
+
+
+def _dismissal(table: str, name: str, settings: Settings) -> str | None:
+    """How to dismiss a column or a sheet, or None if that has been done."""
+    is_dismissed = column_name(f"{table}.{name}") in map(column_name, settings.ignore)
+    return None if is_dismissed else f'dismiss it with ignore: ["{table}.{name}"].'

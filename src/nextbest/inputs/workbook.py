@@ -6,6 +6,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from datetime import datetime, time
 from itertools import islice
 from pathlib import Path
@@ -33,7 +34,9 @@ def open_workbook(path: Path, wanted: Sequence[str], table: str, stated: Format,
             closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book,
         ):
             sheet = _choose_sheet(book.worksheets, wanted, path.name, table, stated.sheet)
-            return _write_text(sheet, wanted, path.name, stated.decimal or ".", scratch / f"{table}.txt")
+            source = _write_text(sheet, wanted, path.name, stated.decimal or ".", scratch / f"{table}.txt")
+            others = (other for other in book.worksheets if other is not sheet and _header(other, wanted)[2])
+            return replace(source, other_sheets=tuple(other.title for other in others))
     except (zipfile.BadZipFile, KeyError, ValueError, ParseError) as error:
         raise UserError(
             f"{path.name} cannot be read as a workbook ({error}). Save it again as xlsx with no password, or as CSV."

@@ -14,6 +14,7 @@ from nextbest.engine import Relation
 from nextbest.nodes.inputs import invocation_of, settings_of
 from nextbest.output import OWNER_FILE, Owner, cannot_write, withdraw_list
 from nextbest.project import read_output_dir
+from nextbest.settings import means_draft
 
 CLAIM = pa.schema(
     dict.fromkeys(["database_path", "output_folder", "refusal", "message"], pa.string())
@@ -56,10 +57,11 @@ def _row(**values: Any) -> pa.Table:
 
 def _clear_despite_settings(invocation: dict[str, Any], database: Path) -> bool:
     """A wrong setting blocks the run too. It may have chosen the wrong history, so only the database is compared."""
+    given, typed = invocation["settings"], set(invocation["command_line_names"]) - {"publish"}
+    if given.get("publish") not in (None, True) or any(name == "nextbest" or means_draft(name) for name in typed):
+        return False  # it may have been meant as a draft
     with suppress(UserError, OSError):
-        folder = read_output_dir(
-            invocation["settings"], Path(invocation["project_dir"]), invocation["command_line_names"]
-        )
+        folder = read_output_dir(given, Path(invocation["project_dir"]), invocation["command_line_names"])
         if (owner := Owner.of(folder)) and owner.is_kept_in(database, folder) and owner.target == invocation["target"]:
             withdraw_list(folder)
             return True
@@ -106,7 +108,7 @@ def _refusal(folder: Path, us: Owner, cause: str) -> UserError:
     return UserError(
         f"{folder} {cause}, so no file was touched. This run's history is {us.state_schema} in {us.database}, "
         f"target {us.target}.\n"
-        "To look, set publish: false, or another output_dir.\n"
+        "To look, set publish: false. To keep a history apart, give it its own output_dir.\n"
         "If the database was lost, restore its latest backup. If the inputs' settings were left out, give them.\n"
         f"To move the history here for good, remove the old database and {folder / OWNER_FILE}.\n"
         "To start afresh, without the earlier decisions, remembered bars and erasures, move the folder aside."

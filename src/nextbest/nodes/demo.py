@@ -14,9 +14,9 @@ SEED = 1
 LIFETIME_DAYS = 120
 
 
-def write_demo(folder: Path, settings: Settings, decision_log: Relation) -> None:
+def write_demo(folder: Path, settings: Settings, sent_messages: Relation) -> None:
     engine.say(f"No input is set, so this run uses a simulated retailer with {settings.demo_customers:,} customers.")
-    sent = engine.collect(decision_log, "decision_id", arm="treated").filter(pc.field("customer_id").is_valid())
+    sent = engine.collect(sent_messages, "decision_id")
     days = sorted(day for day in sent["as_of"].unique().to_pylist() if day < settings.as_of)
     if days and (settings.as_of - days[0]).days > LIFETIME_DAYS:
         days = []

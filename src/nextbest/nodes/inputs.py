@@ -2,7 +2,6 @@
 
 import json
 import os
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -73,7 +72,7 @@ def resolve_inputs(
     checked_settings: Relation,
     output_claim: Relation,
     protected_attributes: Relation,
-    decision_log: Relation,
+    sent_messages: Relation,
     erasure_log: Relation,
 ) -> pa.Table:
     if message := engine.rows(checked_settings)[0]["message"] or engine.rows(output_claim)[0]["message"]:
@@ -82,10 +81,9 @@ def resolve_inputs(
     spellings = {column_name(row["spelling"]) for row in engine.rows(protected_attributes)}
     protected = spellings | {spelling.replace("_", "") for spelling in spellings}
     scratch = Path(f"{invocation['database_path']}.inputs").resolve()
-    is_demo = settings.is_demo
     try:
-        if is_demo:
-            write_demo(scratch / "demo", settings, decision_log)
+        if settings.is_demo:
+            write_demo(scratch / "demo", settings, sent_messages)
             settings = settings.model_copy(update={"input_dir": scratch / "demo"})
         reader = engine.input_reader(session, f"{invocation['state_schema']}_inputs", scratch / "typed")
         landing = scratch / "landed"
@@ -99,16 +97,8 @@ def resolve_inputs(
     except UserError as error:
         return _fault(error)
     for table in manifest:
-        table["unused"] = json.dumps([] if is_demo else _unused(table, settings))
         table.update(_split_extras(table["table_name"], json.loads(table.pop("extras")), settings, protected))
     return pa.Table.from_pylist(manifest).append_column("message", pa.nulls(len(manifest), pa.string()))
-
-
-def _unused(table: dict[str, Any], settings: Settings) -> list[dict[str, Any]]:
-    """A table's unused columns. The folder's unused files belong to no table, and are listed with the orders."""
-    name = table["table_name"]
-    found = unused.columns(name, table["origin"], json.loads(table["unused"]), json.loads(table["columns"]), settings)
-    return [asdict(item) for item in (*found, *(unused.files(settings) if name == "orders" else ()))]
 
 
 def _split_extras(table: str, extras: dict[str, str], settings: Settings, protected: set[str]) -> dict[str, str]:

@@ -1,0 +1,1 @@
+{{ waiting_rows('bar_log', ref('bars')) }}

@@ -1,0 +1,1 @@
+{{ waiting_rows('household_log', ref('seen_households')) }}
