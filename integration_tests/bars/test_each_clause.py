@@ -13,7 +13,8 @@ from model_sql import ModelSql
 
 T = pd.Timestamp
 TODAY, YESTERDAY, JANUARY, MARCH, MAY = map(T, ["2025-11-03", "2025-11-02", "2025-01-01", "2025-03-01", "2025-05-01"])
-NOON = pd.Timedelta(hours=12)
+NOON, LONG_AGO = pd.Timedelta(hours=12), T("2024-01-01")
+ERASED = hashlib.sha256(b"erased").hexdigest()
 BOTH, EMAIL, SMS, NEITHER = {"email", "sms"}, {"email"}, {"sms"}, set()
 MODELS = [
     "purposes", "bars", "seen_households", "known_households", "barred_ids", "opt_outs", "suppressions_on_file",
@@ -35,6 +36,10 @@ def event(name, at=MARCH, **row):
 
 def remembered(kind="suppression", seen_at=MARCH, **row):
     return "bar_log", {"kind": kind, "seen_at": seen_at} | row
+
+
+def waiting(**row):
+    return "waiting_bars", {"kind": "suppression", "seen_at": MAY} | row
 
 
 def lives_in(household_id, **row):
@@ -61,19 +66,19 @@ CASES = {
     "given an end": (NEITHER, remembered(starts_at=MARCH + NOON), suppressed(starts_at=MARCH, ends_on=YESTERDAY)),
     "still open beside an ended one": (BOTH, remembered(), suppressed(), suppressed(ends_on=YESTERDAY)),
     "lost beside an ended one": (BOTH, remembered(), remembered(ends_on=MAY, seen_at=MAY), suppressed(ends_on=MAY)),
-    "lost with its end": (BOTH, remembered(), ("waiting_bars", {"kind": "suppression", "ends_on": MAY, "seen_at": MAY})),
-    "seen by a blocked run": (BOTH, ("waiting_bars", {"kind": "suppression", "seen_at": MAY})),
+    "lost with its end": (BOTH, remembered(), waiting(ends_on=MAY)),
+    "seen by a blocked run": (BOTH, waiting()),
     "seen by one with an ended one": (
         BOTH,
-        *[("waiting_bars", {"kind": "suppression", "seen_at": MAY, "ends_on": end}) for end in (None, MAY)],
+        waiting(), waiting(ends_on=MAY),
         suppressed(ends_on=MAY),
     ),
-    "seen in another history": (NEITHER, ("waiting_bars", {"kind": "suppression", "state_schema": "main_demo_state"})),
+    "seen in another history": (NEITHER, waiting(state_schema="main_demo_state")),
     "another reason ended": (BOTH, remembered(reason="bereavement"), suppressed(reason="complaint", ends_on=MAY)),
     "another channel ended": (BOTH, remembered(), suppressed(channel="sms", ends_on=MAY)),
     "another start ended": (BOTH, remembered(starts_at=JANUARY), suppressed(starts_at=MARCH, ends_on=MAY)),
-    "unsubscribed as it began": (BOTH, remembered(starts_at=JANUARY - 2 * NOON), event("unsubscribe", JANUARY - 2 * NOON)),
-    "erased under another spelling": (BOTH, ("erasure_log", {"loose_digest": hashlib.sha256(b"erasedunderanotherspelling").hexdigest()})),
+    "unsubscribed as it began": (BOTH, remembered(starts_at=LONG_AGO), event("unsubscribe", LONG_AGO)),
+    "0 Erased": (BOTH, ("erasure_log", {"loose_digest": ERASED})),
     "widow": (BOTH, lives_in("h1"), lives_in("H1.0", customer_id="dead"), suppressed(customer_id="dead")),
     "widow of one who left": (BOTH, lives_in("h2"), lived_in("h2", customer_id="left"), suppressed(customer_id="left")),
     "widow with no household": (BOTH, lived_in("h2")),
@@ -99,7 +104,7 @@ CASES = {
     "granted in a tie": (EMAIL, consent(False, MARCH + NOON), consent(True, MARCH + NOON)),
     "granted on the day of a withdrawal with no time": (EMAIL, consent(False, MARCH), consent(True, MARCH + NOON)),
     "granted later that day": (NEITHER, consent(False, MARCH + NOON / 2), consent(True, MARCH + NOON)),
-    "left twice in a day": (EMAIL, consent(False, MAY + NOON / 4), consent(True, MAY + NOON / 2), consent(False, MAY + NOON)),
+    "left twice in a day": (EMAIL, *(consent(n == 2, MAY + n * NOON / 2) for n in (1, 2, 3))),
     "never asked": (BOTH,),
     "never asked till tomorrow": (BOTH, consent(True, TODAY + 2 * NOON)),
     "given an end with no start": (NEITHER, remembered(), suppressed(ends_on=MAY)),
@@ -180,8 +185,15 @@ def test_each_case_has_the_answer_worked_out_by_hand(rules):
     assert current_only == {pair for pair in EXPECTED if pair[0] not in lost}
 
 
-# Changes that no input could show.
-HARMLESS = {}
+# Changes that no input to a run that publishes could show.
+HARMLESS = {
+    # `is_unrecorded` and `is_kept` have a clause for drafts.
+    "bars": 1,
+    "seen_households": 1,
+    # A withdrawal read twice, or as a grant that it ties with (2); rows for a waiver that another clause decides (2);
+    # and the parts of consent_stands that only the audit needs (2).
+    "current_consent": 6,
+}
 NEIGHBOURS = {"GREATERTHAN": "GREATERTHANOREQUALTO", "LESSTHAN": "LESSTHANOREQUALTO", "NOT_DISTINCT_FROM": "EQUAL"}
 NEIGHBOURS |= {"GREATERTHANOREQUALTO": "GREATERTHAN", "LESSTHANOREQUALTO": "LESSTHAN"}
 
@@ -198,7 +210,9 @@ def changes(node):
     """The nodes that differ from this one by a single clause: left out, or with its edge moved."""
     if node.get("type") in ("CONJUNCTION_AND", "CONJUNCTION_OR", "OPERATOR_COALESCE") and len(node["children"]) > 1:
         others = ([other for other in node["children"] if other is not child] for child in node["children"])
-        yield from (rest[0] if len(rest) == 1 else node | {"children": rest} for rest in others)
+        yield from (
+            rest[0] | {"alias": node["alias"]} if len(rest) == 1 else node | {"children": rest} for rest in others
+        )
     if neighbour := NEIGHBOURS.get(str(node.get("type")).removeprefix("COMPARE_")):
         yield node | {"type": f"COMPARE_{neighbour}"}
     for clause in ("where_clause", "having", "filter"):

@@ -59,7 +59,8 @@ def upgraded(tmp_path_factory):
     if archive.returncode:
         pytest.skip(f"fetch the whole git history, to test the upgrade from {RELEASE}")
     old = Released(tmp_path_factory.mktemp("released"), input_dir="export", as_of=FIRST_DAY, learner="t_learner")
-    tarfile.open(fileobj=io.BytesIO(archive.stdout)).extractall(old.folder / "project", filter="data")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(old.folder / "project", filter="data")
     export(old.folder / "export")
     old.build(*TO_THE_LIST, "--exclude-resource-type", "test")
     old.dbt("run-operation", "pause", "--args", json.dumps({"action": "app_push", "by": "ops", "reason": "no app"}))

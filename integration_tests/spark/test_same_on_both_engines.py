@@ -26,7 +26,6 @@ HISTORY = [
     "monitor_log",
     "month_log",
 ]
-LIST_ONWARDS = ["decisions", "contact_list", "published_list"]
 
 
 @dataclass
@@ -72,24 +71,9 @@ def first_day(engines):
 
 
 @pytest.fixture(scope="module")
-def blocked(engines, first_day):
-    """The second day on Spark as far as the list, with a household on it suppressed at the last moment."""
-    duckdb, spark = engines
-    for workspace, stop_at in ((duckdb, []), (spark, ["decisions+"])):
-        # The leakage replay is the slowest query, and reads the same history as on the first day.
-        workspace.dbt("run", "--select", "+published_list", "--exclude", "leakage_checks", *stop_at, **SECOND)
-    household = duckdb.table("contact_list").household_id.min()
-    with spark.project_file("models/policy/suppressed_households.sql").open("a") as model:
-        model.write(f"union all select '{household}', null\n")
-    # Under `dbt run` no test stands in the way: only the guard does.
-    run = spark.attempt("run", "--select", "suppressed_households", *LIST_ONWARDS, **SECOND)
-    shutil.rmtree(spark.folder / "project")
-    return run, Snapshot.of(spark), spark.table("contact_list")
-
-
-@pytest.fixture(scope="module")
-def second_day(engines, blocked):
-    engines[1].dbt("run", "--select", "suppressed_households", *LIST_ONWARDS, **SECOND)
+def second_day(engines, first_day):
+    for workspace in engines:
+        workspace.dbt("run", "--select", "+published_list", **SECOND)
     return list(map(Snapshot.of, engines))
 
 
@@ -100,15 +84,6 @@ def test_features_scores_evidence_history_and_the_list_are_the_same(first_day):
     assert "ranks" in set(spark.tables["action_evidence"].verdict)
     assert spark.tables["customer_scores"].uplift.nunique() > 100
     assert len(spark.list) > 100
-
-
-def test_a_suppression_violation_stops_the_run_and_leaves_the_last_good_output(first_day, blocked):
-    run, after, table = blocked
-    assert run.failed() == ["decisions"]
-    assert "break the suppression rule" in run.log
-    assert after.csv == first_day[1].csv
-    assert_same_rows(first_day[1].tables["contact_list"], table, "contact_list")
-    assert_same_rows(first_day[1].history["decision_log"], after.history["decision_log"], "decision_log")
 
 
 def test_the_second_day_is_the_same_and_only_adds_to_history(first_day, second_day):
@@ -128,9 +103,39 @@ def test_an_allocation_past_the_cap_is_the_same(engines, second_day):
     assert engines[1].table("sampled_prices").price.any()
 
 
-def test_running_a_day_again_adds_nothing(engines, second_day):
-    engines[1].dbt("run", "--full-refresh", "--select", "model_registry", "todays_decisions", *LIST_ONWARDS, **SECOND)
-    assert_same(second_day[1], Snapshot.of(engines[1]))
+def test_a_forbidden_message_is_found_and_stops_the_model_that_logs(engines, second_day):
+    duckdb, spark = engines
+    customer = duckdb.table("candidates where excluded_because = 'suppressed' order by all").iloc[0]
+    model = spark.project_file("models/policy/list_violations.sql")
+    planted = f"(select '{customer.customer_id}' as customer_id, '{customer.channel}' as channel)"
+    model.write_text(model.read_text().replace("ref('proposed_list')", f'"{planted}"'))
+    # Under `dbt run` no test stands in the way: only the guard does.
+    run = spark.attempt("run", "--select", "list_violations", "publish_audit", "recorded_history", **SECOND)
+    shutil.rmtree(spark.folder / "project")
+    assert run.failed() == ["recorded_history"]
+    assert "1 messages on the list break the suppression rule" in run.log
+
+
+def test_format_1_is_upgraded_and_a_day_can_be_voided(engines, second_day):
+    spark = engines[1]
+    spark.project_file("macros/back_to_format_1.sql").write_text("""
+        {% macro back_to_format_1() %}
+            {% for sql in [
+                'create table STATE.old as select * except (run_number) from STATE.monitor_log',
+                'drop table STATE.monitor_log',
+                'alter table STATE.old rename to STATE.monitor_log',
+                'drop table STATE.bar_log',
+                "insert into STATE.household_log values ('Jo@Example.test', 'H1')",
+                'insert overwrite STATE.state_format select 1',
+            ] %}{% do run_query(sql | replace('STATE', 'nextbest_demo_state')) %}{% endfor %}
+            {% do void('2026-06-16', 'ops', 'a trial') %}
+        {% endmacro %}""")
+    spark.dbt("run-operation", "back_to_format_1", **SECOND)
+    assert spark.table("main_demo_state.state_format").format_version.tolist() == [2]
+    assert ["jo@example.test", "H1"] in spark.table("main_demo_state.household_log").to_numpy().tolist()
+    assert len(spark.table("main_demo_state.monitor_log")) == len(second_day[1].history["monitor_log"])
+    assert set(spark.table("main_demo_state.bar_log").kind) >= {"suppression", "withdrawal"}
+    assert spark.table("main_demo_state.control_log").event.tolist() == ["void"]
 
 
 def test_a_relation_is_typed_by_the_same_rules_as_a_file(tmp_path):

@@ -36,6 +36,7 @@ merged as (
         sightings.customer_id,
         sightings.kind,
         purposes.purpose as channel,
+        coalesce(purposes.is_channel or purposes.purpose = 'vehicle_data', true) as bears_on_a_rule,
         sightings.reason,
         -- A suppression is the same one if only its time of day has been lost.
         case when sightings.kind = 'suppression' then date_trunc('day', sightings.starts_at) else sightings.starts_at end as began,
@@ -74,13 +75,13 @@ select
     coalesce(merged.bar_id, md5(concat_ws(
         '|', merged.seen_at, merged.customer_id, merged.kind, merged.channel, merged.reason, merged.began, merged.ends_on
     ))) as bar_id,
-    merged.* except (bar_id, began, is_recorded),
+    merged.* except (bar_id, began, is_recorded, bears_on_a_rule),
     case
         when replaced.bar_id is not null then 'replaced'
         when merged.kind = 'suppression' and not merged.is_exported and settings.current_suppressions_only and settings.has_suppressions
             then 'dropped'
     end as ended_because,
-    not merged.is_recorded and (merged.bar_id is not null or {{ is_publishing() }}) as is_unrecorded
+    merged.bears_on_a_rule and not merged.is_recorded and (merged.bar_id is not null or {{ is_publishing() }}) as is_unrecorded
 from merged
 left join replaced on merged.bar_id = replaced.bar_id
 cross join {{ ref('run_settings') }} as settings

@@ -14,6 +14,6 @@ class Plugin(BasePlugin):  # type: ignore[misc]
     def update_connection_config(self, creds: Any, config: dict[str, Any]) -> None:
         """dbt-duckdb calls this just before it connects."""
         try:
-            refuse_damaged(Path(creds.path))
+            refuse_damaged(Path(creds.path).absolute())
         except UserError as error:
             raise DbtRuntimeError(str(error)) from None  # dbt prints its own errors without a traceback
