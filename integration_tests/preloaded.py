@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import subprocess
+import sys
 import tempfile
 
 CONTEXT = multiprocessing.get_context("forkserver")
@@ -21,6 +22,7 @@ def run(args, cwd, env, **_):
 
 
 def _dbt(arguments, cwd, env, log):
+    sys.argv = ["dbt", *arguments]
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(env)

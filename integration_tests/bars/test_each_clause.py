@@ -178,6 +178,7 @@ def rules(second_list):
 def test_each_case_has_the_answer_worked_out_by_hand(rules):
     given, logged, waived, _, current_only, *_ = rules.answers()
     assert given == EXPECTED
+    assert ("withdrew surveys", False) in {row[:3:2] for row in logged}
     assert {name for name, ended, *_ in logged if ended == "replaced"} == {"given an end", "given an end with no start"}
     assert {("suppressed", True), ("seen by a blocked run", True), ("lost", False)} < {row[:3:2] for row in logged}
     assert waived == {pair for pair in EXPECTED if not pair[0].startswith("never asked")}
@@ -187,8 +188,8 @@ def test_each_case_has_the_answer_worked_out_by_hand(rules):
 
 # Changes that no input to a run that publishes could show.
 HARMLESS = {
-    # `is_unrecorded` and `is_kept` have a clause for drafts.
-    "bars": 1,
+    # `is_unrecorded` and `is_kept` have a clause for drafts, which can be left out whole or in half.
+    "bars": 2,
     "seen_households": 1,
     # A withdrawal read twice, or as a grant that it ties with (2); rows for a waiver that another clause decides (2);
     # and the parts of consent_stands that only the audit needs (2).
@@ -247,17 +248,5 @@ def test_changing_any_clause_changes_an_answer(rules, model):
                 survivors.append(mutant)
     finally:
         rules.models.sql[model] = sound
-    import difflib
-
-    for s in survivors[1:]:
-        a, b = written(parsed(sound)).split(), s.split()
-        print(
-            model,
-            [
-                (" ".join(a[max(0, i - 3) : j + 2]), " ".join(b[k:l]))
-                for op, i, j, k, l in difflib.SequenceMatcher(None, a, b, False).get_opcodes()
-                if op != "equal"
-            ],
-        )
     assert survivors[0] == written(parsed(sound))
     assert len(survivors[1:]) == HARMLESS.get(model, 0)

@@ -27,6 +27,7 @@ OPT_OUT = (
     "|(consent|marketing|permission).*(declin|refus|denied|remov)|(declin|refus).*(consent|marketing)"
     "|ab(ge)?meld|widerruf|verstorben|sinscri|sabonn|(^|_)baja(_|$)|disiscri|af(ge)?meld|uit(ge)?schr"
 )
+_BAR_FILE = f"{OPT_OUT}|consent"
 _PERMISSION = (
     "consent|opt(ed)?_?in|permission|subscribed|newsletter|mailable|contactable|marketable|^((e?mail|sms)_)?marketing$"
     "|(accepts?|allows?|can|ok_to)_?(e?mail|sms|contact|.*marketing)"
@@ -87,7 +88,7 @@ class Unused:
 
 def files(settings: Settings) -> Iterator[Unused]:
     for path in unused_files(settings):
-        inside = sorted(path.iterdir()) if path.is_dir() else []
+        inside = [file for file in sorted(path.glob("*")) if re.search(_BAR_FILE, column_name(file.stem))]
         suspects = [found for file in (path, *inside) if (found := _suspect_file(file, settings))]
         if suspects and path.name not in settings.ignore:
             table, could_be = suspects[0]
@@ -102,7 +103,7 @@ def _suspect_file(path: Path, settings: Settings) -> tuple[str, str] | None:
     table, name = resembles(path), column_name(path.stem)
     if path.suffix in NOT_DATA:
         return None
-    if re.search(f"{OPT_OUT}|consent", name):
+    if re.search(_BAR_FILE, name):
         return table or "suppressions", "an opt-out"
     if re.search("house_?hold", name):
         return "customers", "a household"
