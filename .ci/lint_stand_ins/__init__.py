@@ -36,4 +36,4 @@ for _file in (_Path(__file__).resolve().parents[2] / "macros").rglob("*.sql"):
         globals()[_name] = _stand_in(_body)
 
 adapter = execute = flags = fromjson = invocation_args_dict = local_md5 = _Anything()
-modules = project_name = target = tojson = _Anything()
+invocation_id = modules = project_name = run_started_at = selected_resources = target = tojson = _Anything()

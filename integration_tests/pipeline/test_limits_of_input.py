@@ -153,4 +153,4 @@ def test_a_changed_byte_in_the_history_is_found_before_the_run_starts(workspace)
     digest = workspace.sql("select customer_digest from main_state.erasure_log").customer_digest[0].encode()
     whole = workspace.database.read_bytes()
     assert digest in whole
-    assert_refused_as_damaged(workspace, whole.replace(digest, digest[::-1]), "debug", "--connection")
+    assert_refused_as_damaged(workspace, whole.replace(digest, digest[::-1], 1), "debug", "--connection")

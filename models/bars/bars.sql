@@ -1,3 +1,5 @@
+{% set now = run_started_at.strftime('%Y-%m-%d %H:%M:%S.%f') %}
+
 -- One row per suppression or opt-out that today's export has, or that an earlier one had and nothing has ended.
 with exported as (
 
@@ -26,7 +28,7 @@ sightings as (
     from remembered
     anti join {{ source('nextbest_state', 'bar_end_log') }} as ends on remembered.bar_id = ends.bar_id
     union all
-    select null, *, cast('{{ run_started_at.strftime("%Y-%m-%d %H:%M:%S.%f") }}' as timestamp), false, true from exported
+    select null, *, cast('{{ now }}' as timestamp), false, true from exported
 
 ),
 

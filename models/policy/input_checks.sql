@@ -40,14 +40,17 @@ where near_match is not null
 
 union all
 
-select concat(origin, ': the ', kind, ' ', name, ' could be ', could_be, ', but no rule reads it. ', way_out)
-from {{ ref('unused_inputs') }}
+select
+    concat(
+        unused.origin, ': the ', unused.kind, ' ', unused.name, ' could be ', unused.could_be, ', but no rule reads it. ', unused.way_out
+    )
+from {{ ref('unused_inputs') }} as unused
 cross join settings
-where could_be is not null
+where unused.could_be is not null
 
 union all
 
-select concat('events: ', words.faulty_rows, ' rows of the opt-out ', words.word, ' cannot be used. Correct them: rejected_rows has their lines.')
+select concat('events: ', words.faulty_rows, ' rows of the opt-out ', words.word, ' cannot be used. Correct them: see rejected_rows.')
 from {{ ref('event_words') }} as words
 cross join settings
 where words.meaning in ('unsubscribe', 'complaint') and words.faulty_rows > 0
@@ -70,7 +73,7 @@ select
     concat(
         ids.table_name, ': ', ids.unmatched, ' of ', ids.ids, ' ids match no customer, so they seem to be another kind of id. ',
         'Export the ids that the customers have',
-        case when ids.table_name = 'suppressions' then '; or, if none of these people is a customer, set waive: [suppressions].' else '.' end
+        case when ids.table_name = 'suppressions' then '; or, if none of them is a customer, set waive: [suppressions].' else '.' end
     )
 from {{ ref('unmatched_ids') }} as ids
 inner join settings on not (ids.table_name = 'suppressions' and settings.waives_suppressions)

@@ -66,8 +66,10 @@ class Experiment(Section):
     exclude: list[str] = Field([], description="Columns not to learn from, such as any measured after the contact.")
     measured_before: list[str] = Field([], description="Features that look measured after the contact, but were not.")
     randomised: bool = Field(True, description="Whether chance alone decided who was treated.")
-    margin: float = Field(1.0, description="Profit per conversion or per unit spent; negative for a bad outcome.")
-    contact_cost: float = Field(0.0, ge=0, description="The cost of one contact.")
+    margin: float = Field(
+        1.0, gt=-1e12, lt=1e12, description="Profit per conversion or per unit spent; negative for a bad outcome."
+    )
+    contact_cost: float = Field(0.0, ge=0, lt=1e12, description="The cost of one contact.")
     channel: str = Field("email", description="The channel whose consent and suppressions apply.")
     score: Path | None = Field(None, description="A file of new customers to score. Unset: the experiment's own rows.")
 
@@ -132,7 +134,9 @@ class Settings(Section):
         0.02, ge=0, le=1, description="The share of such a table's suppressions that may vanish in one run."
     )
     max_rejected_share: Share = Field(0.02, description="The share of a table's rows that may be unusable.")
-    max_feed_age_days: Count = Field(7, description="The list is blocked if the last order is more days old than this.")
+    max_feed_age_days: Count = Field(
+        7, lt=40_000, description="The list is blocked if the last order is more days old than this."
+    )
     demo_customers: int = Field(20_000, ge=100, description="The simulated retailer's size, when no input is set.")
 
     static_features: list[str] = Field(
