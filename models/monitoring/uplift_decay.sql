@@ -7,7 +7,7 @@ with launches as (
         estimates.model_version,
         registry.verdict,
         max(estimates.estimate / nullif(estimates.predicted, 0)) filter (where estimates.metric = 'qini') as qini_per_promise,
-        max(estimates.std_error / nullif(estimates.estimate, 0)) filter (where estimates.metric = 'qini') as qini_doubt,
+        max(estimates.std_error / nullif(estimates.estimate, 0)) filter (where estimates.metric = 'qini') as qini_relative_se,
         max(estimates.estimate) filter (where estimates.metric = 'average_effect') as average_effect,
         max(estimates.std_error) filter (where estimates.metric = 'average_effect') as average_effect_se
     from {{ source('nextbest_state', 'estimate_log') }} as estimates
@@ -44,14 +44,14 @@ measures as (
         weight,
         qini_term as observed,
         qini_per_promise * (mid_rank - 0.5) * direction * uplift as promised,
-        qini_doubt * qini_per_promise * (mid_rank - 0.5) * direction * uplift as doubt
+        qini_relative_se * qini_per_promise * (mid_rank - 0.5) * direction * uplift as launch_se
     from ({{ ranked('watched', 'model_version') }}) as ranked
     where verdict = 'ranks'
 
     union all
 
     -- Qini cannot see an effect that fades for everybody alike. Twice the average effect's standard error stands for
-    -- the doubt, at launch, about the part of the customers who were then chosen.
+    -- the uncertainty, at launch, about the part of the customers who were then chosen.
     select
         action_id,
         household_id,
@@ -62,7 +62,7 @@ measures as (
         cast(1 as double) as weight,
         direction * effect as observed,
         direction * case when verdict = 'ranks' then uplift else average_effect end as promised,
-        2 * average_effect_se as doubt
+        2 * average_effect_se as launch_se
     from watched
 
 ),
@@ -84,9 +84,9 @@ tested as (
     select
         *,
         n_withheld >= 50 and responses >= 20 and promised_total > 0 as can_tell,
-        -- However doubtful the launch was, it is no excuse for keeping under half of the promise.
+        -- However uncertain the launch was, it is no excuse for keeping under half of the promise.
         least(
-            estimate / nullif(sqrt(power(std_error, 2) + power(0.8 * doubt_total / weight, 2)), 0),
+            estimate / nullif(sqrt(power(std_error, 2) + power(0.8 * launch_se_total / weight, 2)), 0),
             (estimate + 0.3 * promised_total / weight) / nullif(std_error, 0)
         ) as z
     from (
@@ -95,7 +95,7 @@ tested as (
             'n_withheld': 'cast(not treated as int)',
             'responses': 'cast(outcome <> 0 as int)',
             'promised_total': 'weight * promised',
-            'doubt_total': 'weight * doubt',
+            'launch_se_total': 'weight * launch_se',
         }) }}
     ) as means
     qualify row_number() over (partition by action_id, monitor order by can_tell desc, z < -3 desc, days desc) = 1

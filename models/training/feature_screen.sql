@@ -22,7 +22,7 @@ sampled as (
     select
         *,
         cast(treated as int) - probability - avg(cast(treated as int) - probability) over (partition by action_id)
-            as surprise
+            as treatment_residual
     from independent_rows
     qualify row_number() over (partition by action_id order by household_hash) <= 100000
 
@@ -30,7 +30,7 @@ sampled as (
 
 long_rows as (
 
-    {{ long_features('sampled', ['action_id', 'surprise', 'probability', 'randomised', 'outcome'], features) }}
+    {{ long_features('sampled', ['action_id', 'treatment_residual', 'probability', 'randomised', 'outcome'], features) }}
 
 ),
 
@@ -46,7 +46,7 @@ by_bin as (
         bin,
         count(*) as n,
         avg(case when outcome <> 0 then 1 else 0 end) as response_rate,
-        power(sum(surprise), 2) as squared_surprise,
+        power(sum(treatment_residual), 2) as squared_residual,
         sum(probability * (1 - probability)) filter (where randomised) as variance
     from binned
     group by all
@@ -59,7 +59,7 @@ by_feature as (
         action_id,
         feature,
         sum(n) as n,
-        sum(squared_surprise / variance) filter (where variance >= 5) as chi_square,
+        sum(squared_residual / variance) filter (where variance >= 5) as chi_square,
         nullif(count(*) filter (where variance >= 5), 0) as degrees,
         1 - sum(n * response_rate * (1 - response_rate))
         / nullif(sum(n * response_rate) * (1 - sum(n * response_rate) / sum(n)), 0) as response_explained

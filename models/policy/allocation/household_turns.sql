@@ -25,7 +25,7 @@ placed as (
 
     select
         favourites.*,
-        favourites.advantage / favourites.highest_value as firmness,
+        favourites.advantage / favourites.highest_value as relative_advantage,
         crowded_out.household_id is null as fits
     from {{ ref('favourites') }} as favourites
     left join crowded_out on favourites.household_id = crowded_out.household_id
@@ -35,13 +35,17 @@ placed as (
 closest as (
 
     select household_id
-    from (select household_id, fits, firmness, options from placed order by fits, firmness, household_id limit {{ cap }}) as nearest
-    qualify sum(options) over (order by fits, firmness, household_id) <= {{ cap }}
+    from (
+        select household_id, fits, relative_advantage, options from placed
+        order by fits, relative_advantage, household_id
+        limit {{ cap }}
+    ) as nearest
+    qualify sum(options) over (order by fits, relative_advantage, household_id) <= {{ cap }}
 
 )
 
 select
-    placed.* except (options, advantage, highest_value, firmness, pays, fits),
+    placed.* except (options, advantage, highest_value, relative_advantage, pays, fits),
     closest.household_id is not null as is_close_call,
     closest.household_id is null and placed.pays and placed.fits as is_chosen
 from placed

@@ -87,13 +87,13 @@ class Basis:
         beside = (signal - slope * signal[line]) ** 2 / (1.001 * size - slope**2 * size[line])
         return np.asarray(0.5 * np.maximum(signal**2 / size, beside))
 
-    def add_shapes(self, evidence: Array, liking: Array, count: int) -> None:
-        promise = evidence + np.log(self.shapes.prior * liking[self.shapes.column])
+    def add_shapes(self, evidence: Array, column_weight: Array, count: int) -> None:
+        promise = evidence + np.log(self.shapes.prior * column_weight[self.shapes.column])
         self._add_best([(shape,) for shape in np.argsort(-promise, kind="stable").tolist()], count)
 
-    def add_products(self, residual: Residual, liking: Array, inclusion: dict[Term, float], count: int) -> None:
+    def add_products(self, residual: Residual, column_weight: Array, inclusion: dict[Term, float], count: int) -> None:
         """Multiply terms that the posterior holds, or nearly does, and keep what explains most beyond its parts."""
-        prior = 3 * self.shapes.prior * liking[self.shapes.column]
+        prior = 3 * self.shapes.prior * column_weight[self.shapes.column]
         appeal = {term: share + prod(prior[shape] for shape in term) for term, share in inclusion.items()}
         ranked = sorted(appeal, key=lambda term: -appeal[term])
         singles = [term for term in ranked if len(term) == 1][:PARENT_SHAPES]

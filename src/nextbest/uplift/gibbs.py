@@ -150,8 +150,8 @@ class _PriorOdds:
 
     def __call__(self, active: list[int]) -> Array:
         uses = np.bincount(self.places[:, active].ravel(), minlength=self.base.size).reshape(self.base.shape)
-        liking = self.base + self.sharing @ np.minimum(uses, 2)
-        liking /= liking[:, :-1].sum(axis=1, keepdims=True)
-        liking[:, -1] = 1
+        column_weight = self.base + self.sharing @ np.minimum(uses, 2)
+        column_weight /= column_weight[:, :-1].sum(axis=1, keepdims=True)
+        column_weight[:, -1] = 1
         rate = self.expected + np.bincount(self.kind[active], minlength=len(self.expected))
-        return np.asarray(self.prior * rate.take(self.kind) * liking.take(self.places).prod(axis=0))
+        return np.asarray(self.prior * rate.take(self.kind) * column_weight.take(self.places).prod(axis=0))

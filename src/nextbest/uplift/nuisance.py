@@ -24,10 +24,10 @@ def cross_fit(sample: Sample) -> tuple[Array, Array, Array]:
     probability, m0, m1 = sample.probability.copy(), np.zeros(len(sample)), np.zeros(len(sample))
     unknown, fold = np.isnan(probability), sample.folds(FOLDS, salt=1)
     arm_size = np.where(sample.treated, np.sum(sample.treated), np.sum(1 - sample.treated))
-    teaches = unknown.any() | (sample.folds(1000, salt=3) < 1000 * ROWS_AN_ARM / arm_size)
+    is_sampled = unknown.any() | (sample.folds(1000, salt=3) < 1000 * ROWS_AN_ARM / arm_size)
     with one_blas_thread():
         for held_out in (fold == k for k in np.unique(fold)):
-            training = Training(sample.take(~held_out & teaches), for_uplift=False)
+            training = Training(sample.take(~held_out & is_sampled), for_uplift=False)
             rows = Rows(encode(training.design.encodings, sample.take(held_out).features, held_out.sum()))
             m0[held_out], m1[held_out] = (training.unit * rows(arm) for arm in _arms(training))
             if (held_out & unknown).any():

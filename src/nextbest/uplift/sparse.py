@@ -118,11 +118,11 @@ def sparse_regression(
         evidence = [basis.evidence(residual) for residual in residuals if this.shapes]
         if not basis.values:
             families = shapes.family[basis.add_lines(evidence)]
-        for role, liking in enumerate(column_prior + np.minimum(usage, 1) / PRIOR_USES):
+        for role, column_weight in enumerate(column_prior + np.minimum(usage, 1) / PRIOR_USES):
             if this.products:
-                basis.add_products(residuals[role], liking, inclusion[role], this.products)
+                basis.add_products(residuals[role], column_weight, inclusion[role], this.products)
             if this.shapes:
-                basis.add_shapes(evidence[role], liking, this.shapes)
+                basis.add_shapes(evidence[role], column_weight, this.shapes)
 
         moments = [basis.moments(arm, score + information * prediction, information) for arm in arms]
         grams, scores, means, levels = (np.array(part) for part in zip(*moments, strict=True))
