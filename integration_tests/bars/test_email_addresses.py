@@ -1,5 +1,6 @@
 """A shop whose ids are e-mail addresses, with a mailing service's list of those who unsubscribed."""
 
+import shutil
 from types import SimpleNamespace
 
 import pandas as pd
@@ -53,8 +54,8 @@ def holding(shop, address):
 
 def test_erasure_reaches_the_logs_the_dated_lists_and_a_draft(built):
     shop, address = built.shop, listed(built.shop).customer_id[0]
-    (shop.output / "draft").mkdir()
-    (shop.output / "draft/contact_list.csv").write_bytes((shop.output / "contact_list.csv").read_bytes())
+    for draft in ("what_if/draft", "output/draft"):
+        shutil.copytree(shop.output, shop.folder / draft)
     write(shop, built.export | {"suppressions": pd.DataFrame({"customer_id": ["x"], "starts_at": [address.upper()]})})
     assert address.upper() in shop.attempt("run", "--select", "+run_settings").log
     assert holding(shop, address) >= {"dbt.log", "run_results.json", f"{FIRST_DAY}.csv", "contact_list.csv"}

@@ -38,7 +38,7 @@ def erase(database: Path, customer_ids: Sequence[str], earlier_outputs: Sequence
         landing = Path(f"{database}.inputs") / "landed"
         shutil.rmtree(landing / ".incoming", ignore_errors=True)
         blank_erased(connection, landing, [digest(text) for text in spellings])
-        for folder in (landing, *store.outputs, *earlier_outputs):
+        for folder in (landing, *store.outputs, *store.drafts, *earlier_outputs):
             files.clean_tables(connection, folder, traces)
         for folder in store.logs:
             files.clean_logs(folder, traces)

@@ -72,6 +72,8 @@ class Store:
         owners = {folder: Owner.of(folder) for folder in sorted(latest.union(earlier))}
         ours = {folder for folder, owner in owners.items() if owner and owner.is_kept_in(database, folder)}
         self.outputs = sorted(ours | {folder for folder in latest if not owners[folder]})
+        # No log knows where an earlier draft went.
+        self.drafts = sorted(path.parent for path in database.parent.glob("*/draft/tables"))
         self.foreign_outputs = sorted(latest.difference(self.outputs))
 
     def find(self, ids: list[str]) -> tuple[list[str], list[str]]:
