@@ -57,34 +57,42 @@
 {% endmacro %}
 
 
-{# Ends the remembered suppressions of a customer, or of a list of them; or, with `opt_outs: true`, their opt-outs. #}
+{#
+    Forgets the suppressions of a customer, or of a list of them; or, with `opt_outs: true`, their opt-outs. One that the
+    next export still has is remembered afresh.
+#}
 {% macro unsuppress(customer=none, by=none, reason=none, opt_outs=false) %}
     {% do nextbest.begin_command(by, reason) %}
     {% set ends, what = source('nextbest_state', 'bar_end_log'), 'opt-out' if opt_outs is true else 'suppression' %}
-    {% set bars = [] %}
+    {% set endings = [] %}
     {% for id in (customer if customer is sequence and customer is not string else [customer]) %}
-        {% set theirs = nextbest.rows_of(ref('bars'), [
-            nextbest.loose_id('customer_id') ~ ' = ' ~ nextbest.loose_id(nextbest.text_literal(id)),
-            "kind " ~ ('<>' if opt_outs is true else '=') ~ " 'suppression'",
-            'not is_exported and ended_because is null and bar_id not in (select bar_id from ' ~ ends ~ ')',
-        ] | join(' and ')) %}
-        {% if not theirs %}
-            {{ exceptions.raise_compiler_error(
-                'Customer ' ~ id ~ ' has no remembered ' ~ what ~ ' that was missing from the last export, so nothing was changed. '
-                ~ 'The table missing_bars lists those who have. End one that the export still has at its source. '
-                ~ 'Put an id with leading zeros in quotes.'
-            ) }}
-        {% endif %}
-        {% for bar in theirs %}
+        {% set query %}
+            select distinct bars.bar_id, bars.customer_id
+            from (
+                select * from {{ source('nextbest_state', 'bar_log') }}
+                union all
+                {{ nextbest.still_waiting('bar_log', 'waiting_bars') }}
+            ) as bars
+            anti join {{ ends }} as ends on bars.bar_id = ends.bar_id
+            where
+                {{ nextbest.loose_id('bars.customer_id') }} = {{ nextbest.loose_id(nextbest.text_literal(id)) }}
+                and bars.kind {{ '<>' if opt_outs is true else '=' }} 'suppression'
+        {% endset %}
+        {% for bar in run_query(query) %}
             {% set texts = [] %}
             {% for text in [bar.bar_id, bar.customer_id, 'lifted', by, reason] %}{% do texts.append(nextbest.text_literal(text)) %}{% endfor %}
-            {% do bars.append('(' ~ texts | join(', ') ~ ', current_date)') %}
+            {% do endings.append('(' ~ texts | join(', ') ~ ', current_date)') %}
+        {% else %}
+            {{ exceptions.raise_compiler_error(
+                'Customer ' ~ id ~ ' has no remembered ' ~ what ~ ', so nothing was changed. The table missing_bars lists those who have. '
+                ~ 'Put an id with leading zeros in quotes. For an opt-out, add opt_outs: true.'
+            ) }}
         {% endfor %}
     {% endfor %}
     {% do nextbest.run_together([
-        'insert into ' ~ ends ~ ' (bar_id, customer_id, ended_because, decided_by, reason, as_of) values ' ~ bars | unique | join(', ')
+        'insert into ' ~ ends ~ ' (bar_id, customer_id, ended_because, decided_by, reason, as_of) values ' ~ endings | unique | join(', ')
     ]) %}
-    {% do log('nextbest: ended ' ~ bars | length ~ ' remembered ' ~ what ~ '(s). It takes effect at the next dbt build.', info=true) %}
+    {% do log('nextbest: logged. It takes effect at the next dbt build, unless the export still has the ' ~ what ~ '.', info=true) %}
 {% endmacro %}
 
 

@@ -89,7 +89,19 @@ def test_a_list_that_could_not_be_written_is_not_counted_as_sent(shop, second_li
     assert (shop.output / "contact_list.csv").read_text() == second_list.csv
 
 
+def test_a_list_that_went_out_just_before_a_kill_is_counted_by_the_next_run(second_list, tmp_path):
+    shop = second_list.shop.copy(tmp_path)
+    shop.sql(f"delete from main_state.run_log where is_published and as_of = '{SECOND_DAY}'")
+    assert shop.table(f"past_lists where as_of = '{SECOND_DAY}'").empty
+    sent = listed(shop)
+    shutil.rmtree(shop.folder / "export")  # so that the run stops early
+    assert shop.attempt("run", *TO_THE_LIST, as_of="2025-11-05").code != 0
+    assert sorted(shop.table(f"past_lists where as_of = '{SECOND_DAY}'").decision_id) == sorted(sent.decision_id)
+
+
 def test_a_wrong_setting_takes_the_old_list_away_too(shop):
+    assert "with a space after the colon" in shop.attempt("run", **{"publish:false": None}).log
+    assert len(listed(shop)) == len(shop.table("contact_list")) > 0  # a draft that was mistyped
     assert "Did you mean budget" in shop.attempt("run", budgte=5, as_of=SECOND_DAY).log
     assert not (shop.output / "contact_list.csv").exists()
     assert set(listed(shop, f"lists/{FIRST_DAY}.csv").as_of) == {FIRST_DAY}

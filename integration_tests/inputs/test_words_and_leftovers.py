@@ -143,4 +143,4 @@ def test_erasure_and_the_list_loosen_ids_alike():
     quoting = {"text_literal": literal}
     sql = Template(macros).make_module({"nextbest": quoting}).loose_id("$1")
     for written, loose in {"007.0": "7", " A b\u00a0": "ab", "'+4470": "4470", "10.00": "10", "1.05": "1.05"}.items():
-        assert loose_id(written) == duckdb.execute(f"select {sql}", [written]).fetchone()[0] == loose
+        assert loose_id(written) == duckdb.execute(f"select {sql}", [written]).fetchall()[0][0] == loose

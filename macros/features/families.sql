@@ -50,7 +50,7 @@
 {% endmacro %}
 
 
-{# Lets a test read models that it has not declared. If it declared them, any partial build of one would select it. #}
+{# Lets the macros that a test calls next read models that it has not declared, which would make any partial build select it. #}
 {% macro use_any_model() %}
     {% do context.update({'ref': replay_ref}) %}
 {% endmacro %}

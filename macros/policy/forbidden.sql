@@ -102,9 +102,9 @@
     {% set audit = ref('publish_audit') %}
     {% if execute and not is_selected('list_violations') and load_relation(audit) %}
         {% do use_any_model() %}
-        {% set lists = ['select customer_id, channel from ' ~ ref('proposed_list')] %}
-        {% if load_relation(ref('contact_list')) and rows_of(ref('run_settings'), 'publish') %}
-            {% do lists.append('select customer_id, channel from ' ~ ref('contact_list')) %}
+        {% set lists = ['select customer_id, channel from ' ~ replay_ref('proposed_list')] %}
+        {% if load_relation(replay_ref('contact_list')) and rows_of(replay_ref('run_settings'), 'publish') %}
+            {% do lists.append('select customer_id, channel from ' ~ replay_ref('contact_list')) %}
         {% endif %}
         select * from ({{ forbidden_contacts('(' ~ lists | join(' union all ') ~ ')') }}) as violations
         where check_name = '{{ check_name }}'

@@ -126,9 +126,9 @@
 {% macro still_waiting(log, model_name) %}
     {% set table = source('nextbest_state', log) %}
     {% set model = execute and graph.nodes['model.nextbest.' ~ model_name] %}
-    select {{ log_columns(log) | join(', ') }}
-    {% if model and exists(model) %}
-        from {{ model.relation_name }} where state_schema = {{ text_literal(table.schema) }}
+    select {{ nextbest.log_columns(log) | join(', ') }}
+    {% if model and nextbest.exists(model) %}
+        from {{ model.relation_name }} where state_schema = {{ nextbest.text_literal(table.schema) }}
     {% else %}
         from {{ table }} where false
     {% endif %}
@@ -136,7 +136,7 @@
 
 
 {% macro log_columns(name) %}
-    {{ return(state_tables()[name].columns | list if execute else []) }}
+    {{ return(nextbest.state_tables()[name].columns | list if execute else []) }}
 {% endmacro %}
 
 
