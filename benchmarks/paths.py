@@ -27,7 +27,7 @@ def from_csv(workspace):
         if table.is_dir() and table.name != "truth":
             files[table.name] = workspace.folder / f"{table.name}.csv"
             duckdb.read_parquet(f"{table}/*.parquet").write_csv(str(files[table.name]))
-    workspace.settings["inputs"] = files
+    workspace.settings |= {"inputs": files, "ignore": list(files)}
     scheduled(workspace, NEXT_DAY, "parse")
     return f"{next_day(workspace)} on {sum(file.stat().st_size for file in files.values()) / 2**30:.2f} GB of CSV"
 
