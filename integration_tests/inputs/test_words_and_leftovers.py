@@ -99,6 +99,13 @@ def test_a_column_is_suspect_for_its_values_too(inputs, suffix):
     assert suspects(inputs.orders(amount=["1"]).resolve(), "customers") == {"tier": "an opt-out", "likes": None}
 
 
+def test_a_household_in_the_orders_stops_the_list_until_the_customers_have_one(inputs):
+    inputs.orders(household=["h"], shipping_address_id=["a"]).resolve()
+    assert suspects(inputs, "orders") == {"household": "a household", "shipping_address_id": None}
+    inputs.write("customers.csv", "customer_id,household_id\nc,h\n")
+    assert set(suspects(inputs.resolve(), "orders").values()) == {None}
+
+
 def test_another_sheet_of_suppressions_stops_the_list(inputs):
     book = openpyxl.Workbook()
     book.active.append(["customer_id"])

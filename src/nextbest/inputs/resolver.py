@@ -60,11 +60,18 @@ def resolve(
     for name, table in tables.items():
         file = f"{name}{_LANDED}"
         select = table.select_sql.replace(parquet_scan(aside / file), parquet_scan(landing / file))
-        # The folder's unused files belong to no table, and are listed with the orders.
-        left = [asdict(item) for item in (*table.unused, *(unused.files(settings) if name == "orders" else ()))]
+        left = [asdict(found) for found in _left_unused(name, tables, settings)]
         described = (table.origin, table.rows_in, *map(json.dumps, (table.columns, table.extras, left)), select)
         rows.append(dict(zip(_MANIFEST.names, (name, table.origin is not None, *described), strict=True)))
     return pa.Table.from_pylist(rows, _MANIFEST)
+
+
+def _left_unused(name: str, tables: dict[str, Table], settings: Settings) -> list[unused.Unused]:
+    found = list(tables[name].unused)
+    if "household_id" not in tables["customers"].columns:
+        found = [unused.as_household(name, column, settings) for column in found]
+    # The folder's unused files belong to no table, and are listed with the orders.
+    return [*found, *(unused.files(settings) if name == "orders" else ())]
 
 
 @dataclass

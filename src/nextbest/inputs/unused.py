@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -37,7 +37,8 @@ _PERMISSION = (
 _OPTED_OUT = "(?i)^(un-?subscribed?|opt(ed)?.?out|deceased|suppressed|do.?not.?(contact|e?mail)|gone.?away|complained)$"
 _SEARCHED_ROWS = 200_000
 _KEY = "_?(id|no|nr|num|number|key|ref|code|urn)"
-_HOUSEHOLD = f"(^|_)((house_?hold|hh|hhld)({_KEY}|_name)?|(family|home|address){_KEY})$|^family$"
+_PLAIN_HOUSEHOLD = f"(^|_)(house_?hold|hh|hhld)({_KEY}|_name)?$"
+_HOUSEHOLD = f"{_PLAIN_HOUSEHOLD}|(^|_)(family|home|address){_KEY}$|^family$"
 # For each optional column that bears on a rule: what else a user might call it, and what it would be.
 _OTHER_NAMES = {
     "customers.household_id": (_HOUSEHOLD, "a household"),
@@ -179,6 +180,14 @@ def column(
     return Unused(
         origin, "column", header, way_out=f"If it is {near[0]}, name it in {setting}.{near[0]}." if near else None
     )
+
+
+def as_household(table: str, found: Unused, settings: Settings) -> Unused:
+    """While the customers have no households, a column of any table may be where they are."""
+    is_suspect = found.kind == "column" and not found.could_be and re.search(_PLAIN_HOUSEHOLD, column_name(found.name))
+    if is_suspect and table in TABLES and (dismissal := _dismissal(table, found.name, settings)):
+        return replace(found, could_be="a household", way_out=f"Give it as household_id in customers, or {dismissal}")
+    return found
 
 
 def _dismissal(table: str, name: str, settings: Settings) -> str | None:
