@@ -161,12 +161,12 @@ def test_harmful_action_is_not_said_to_work(tables):
 def test_trouble_is_on_the_first_screen_and_charted_over_time(tables, open_page, tmp_path):
     day = date(2026, 6, 15)
     reading = {"monitor": "calibration", "subject": "club_upgrade", "n": 900, "threshold": 0.03}
-    tables["monitor_log"] = [
+    tables["all_readings"] = [
         reading | {"as_of": day - timedelta(ago), "value": value, "status": status}
         for ago, value, status in [(14, 0.01, "ok"), (7, 0.02, "ok"), (0, 0.0812, "miscalibrated")]
     ]
     stop = {"event_number": 1, "as_of": day, "scope": "channel", "subject": "sms", "event": "stop"}
-    tables["controls"] = tables["control_log"] = [stop | {"decided_by": "nextbest", "reason": "complaints"}]
+    tables["controls"] = tables["all_controls"] = [stop | {"decided_by": "nextbest", "reason": "complaints"}]
     tables["feature_drift"][0].update(status="retrain", psi=0.4)
     (tmp_path / "report.html").write_text(render(tables), encoding="utf-8")
     page = open_page(tmp_path / "report.html")
