@@ -84,7 +84,7 @@ def experiment(folder, controls, treated):
     bought = random.random(len(arm)) < 0.24 + 0.15 * keen + 0.02 * arm
     settings = {"path": "test.csv", "treatment": "arm", "control": "0", "outcome": "bought"}
     workspace = Workspace(folder, experiment=settings)
-    workspace.database.unlink(missing_ok=True)
+    workspace.start_afresh()
     pd.DataFrame({"arm": arm, "keen": keen, "people": people, "bought": bought}).to_csv(
         folder / "test.csv", index=False
     )
@@ -117,7 +117,7 @@ def main(folder, *shapes):
             continue
         settings, queries = SHAPES[shape]
         workspace = Workspace(folder / shape, input_dir=rewritten(plain, folder / shape / "input", queries), **settings)
-        workspace.database.unlink(missing_ok=True)
+        workspace.start_afresh()
         first, daily = (scheduled(workspace, FIRST_DAY + timedelta(days), "build") for days in (0, 1))
         print(shape, first, daily, sep=" | ", flush=True)
 

@@ -6,7 +6,6 @@ The baseline needs `make peers`.
 """
 
 import argparse
-import shutil
 from datetime import timedelta
 from pathlib import Path
 
@@ -34,8 +33,7 @@ def main():
     if not (retailer := folder / "retailer").exists():
         print("simulate:", simulate(retailer, given.customers), flush=True)
     workspace, theirs = Workspace(folder / "nextbest", input_dir=retailer), folder / "baseline"
-    workspace.database.unlink(missing_ok=True)
-    shutil.rmtree(workspace.output, ignore_errors=True)
+    workspace.start_afresh()
     for name, day, flags in (("retraining", FIRST_DAY, ["--retrain"]), ("daily", FIRST_DAY + timedelta(1), [])):
         ours = scheduled(workspace, day, "build")
         print(f"{name}: nextbest {ours}", flush=True)

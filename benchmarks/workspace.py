@@ -95,6 +95,10 @@ class Workspace:
         copy.sql(f"update checked_settings set as_json = replace(as_json, '{self.output}', '{copy.output}')")
         return copy
 
+    def start_afresh(self):
+        self.database.unlink(missing_ok=True)
+        shutil.rmtree(self.output, ignore_errors=True)
+
     def project_file(self, path):
         """A file of this workspace's own copy of the dbt project, in which to plant a fault."""
         project = self.folder / "project"
