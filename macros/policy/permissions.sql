@@ -39,7 +39,7 @@
 {%- endmacro %}
 
 
-{# What is left of an id when spreadsheets and typists have had their way. nextbest.erasure.loose_id is the same. #}
+{# What is left of an id when spreadsheets and typists have had their way. nextbest.erasure.store.loose_id is the same. #}
 {% macro loose_id(id) -%}
     trim(leading {{ nextbest.text_literal("0+'") }} from regexp_replace(
         translate(lower({{ id }}), {{ nextbest.text_literal(' \t\u00a0\u202f\u200b') }}, ''), '[.,]0+$', ''
